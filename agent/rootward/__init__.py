@@ -1,0 +1,1 @@
+"""Rootward ranks the root causes of an SLO breach from metrics alone."""

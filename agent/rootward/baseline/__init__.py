@@ -1,0 +1,1 @@
+"""What normal looks like: the series table, time grid, history ring and moments."""

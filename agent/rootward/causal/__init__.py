@@ -1,0 +1,1 @@
+"""Why an outcome changed: arrays in, typed results out."""

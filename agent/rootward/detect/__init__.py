@@ -1,0 +1,1 @@
+"""When an SLO is breached, and since when."""

@@ -1,0 +1,15 @@
+"""The error that users can put right themselves."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input or config. The message is one line that names the cause."""
+
+
+def suggest(word: str, known: Iterable[str], most: int = 3) -> str:
+    """A clause that offers the near misses of `word`, or nothing if there are none."""
+    spellings = {name.casefold(): name for name in known}
+    near = get_close_matches(word.casefold(), spellings, n=most)
+    return f"; did you mean {' or '.join(repr(spellings[name]) for name in near)}?" if near else ""

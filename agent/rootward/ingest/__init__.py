@@ -1,0 +1,1 @@
+"""Turns records, tables and query results into samples."""

@@ -1,0 +1,1 @@
+"""Systems with known causes, for the demo, the tests and the benchmarks."""

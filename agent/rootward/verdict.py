@@ -1,0 +1,70 @@
+"""The answer, as users and their programs receive it."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+Status = Literal["found", "inconclusive", "insufficient_data"]
+Role = Literal["cause", "suspect", "symptom", "bystander"]
+State = Literal["firing", "resolved"]
+
+
+class Evidence(Struct, frozen=True, kw_only=True):
+    """How one series changed. `before` or `after` is None where it had no values."""
+
+    series: str
+    before: float | None
+    after: float | None
+    name: str
+    """The full name of the series, with its service and labels."""
+    pod: str | None = None
+
+
+class RankedService(Struct, frozen=True, kw_only=True):
+    service: str
+    role: Role
+    score: float
+    """From 0 to 1. It orders the services; it is not a probability."""
+    share: float | None
+    evidence: tuple[Evidence, ...]
+    pod: str | None = None
+    """Set when one pod stands out from the others of its service."""
+    path: tuple[str, ...] = ()
+    """The services from this one to the outcome's, where the links are known."""
+
+
+class Skipped(Struct, frozen=True, kw_only=True):
+    """Series left out of the analysis for one reason."""
+
+    reason: str
+    count: int
+    examples: tuple[str, ...]
+
+
+class Diagnosis(Struct, frozen=True, kw_only=True):
+    """What one analysis concluded."""
+
+    onset: float | None
+    status: Status
+    reason: str
+    outcome: Evidence | None = None
+    ranking: tuple[RankedService, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+
+class Verdict(Diagnosis, frozen=True, kw_only=True):
+    """A diagnosis, tied to its incident."""
+
+    schema: int = 1
+    id: str
+    revision: int
+    state: State
+    slo: str
+
+    def to_dict(self) -> dict[str, Any]:
+        decoded: dict[str, Any] = msgspec.json.decode(self.to_json())
+        return decoded
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
