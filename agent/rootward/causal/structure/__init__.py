@@ -1,0 +1,1 @@
+"""Cross-regression: which ancestors of the outcome changed their own mechanism?"""

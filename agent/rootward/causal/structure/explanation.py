@@ -1,0 +1,42 @@
+"""What the structure says about an incident."""
+
+from dataclasses import dataclass
+
+from rootward.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One entry for each of `series`. Parents and paths are positions in the window too."""
+
+    series: Ints
+    """The candidates as given, then the outcome if it was not among them."""
+    modelled: Mask
+    """False where the baseline was constant, too gappy or too short: nothing is known of these."""
+    change: Floats
+    """Evidence that the series' own mechanism changed: minus the log of a p-value."""
+    changed: Mask
+    """Whether that evidence is significant, allowing for the number of series."""
+    own_shift: Floats
+    """The shift of the mean that the parents don't predict, in normal spreads of the residual."""
+    explained: Floats
+    """From 0 to 1: how much of the series' change its trusted parents predict."""
+    parents: tuple[tuple[int, ...], ...]
+    """Trusted parents only."""
+    reaches: Mask
+    """Whether the series is an ancestor of the outcome. False for the outcome itself."""
+    paths: tuple[tuple[int, ...], ...]
+    """The strongest way from the series to the outcome, both included; empty if there is none."""
+    share: Floats
+    """The part of the outcome's change due to a changed ancestor; NaN for any other series."""
+    outcome_explained: float
+    """From 0 to 1: how much of the outcome's change its changed ancestors account for."""
+    outcome_changed: bool
+    """Whether the outcome's own mechanism changed, as it seems to when its cause is not linked."""
+    trust: float
+    """From 0 to 1: how well the model's assumptions hold. Below a half, rely on none of this."""
+
+    @property
+    def causes(self) -> Mask:
+        """The changed ancestors of the outcome."""
+        return self.changed & self.reaches
