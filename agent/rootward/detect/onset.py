@@ -108,6 +108,8 @@ def _run(values: Floats, total: Floats, cut: int, stop: int) -> Run:
     start, stop = cut + start, cut + stop
     if gain > 0:
         gain /= min(_memory(values[:start], values[start:stop]), stop - start)
+        # However long the run, it can be no surer than the baseline that it is compared with.
+        gain *= cut / (cut + stop - start)
     return Run(gain, start, stop)
 
 
