@@ -81,7 +81,7 @@ class Shop:
         return course
 
     def _saturating(self, name: str) -> Floats:
-        """The strength of a fault that uses something up: it gets close to 1 and never passes it."""
+        """The strength of a fault that uses something up: it nears 1 and never passes it."""
         return np.tanh(3.5 * self._strength[name])
 
     def _fan_out(self, caller: str, callee: str) -> Floats | float:
