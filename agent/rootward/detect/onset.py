@@ -17,6 +17,7 @@ MIN_BASELINE = 8
 LOCAL_BASELINE = 60
 TAIL = 4.0
 """Degrees of freedom of the Student's t that rows follow: metrics are spiky."""
+PAST = 4
 EVIDENCE_AT_ALERT = 3.0
 EVIDENCE_UNPROMPTED = 8.0
 
@@ -56,21 +57,55 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
     return None if run is None else int(rows[_refine(values[: run.stop], run.start, first)])
 
 
+class _Baseline:
+    """The rows before a cut, as a yardstick for the rows after it.
+
+    A slow cycle moves the level but is not noise, so rows are measured from their own stretch's
+    median. The further ahead the yardstick must serve, the longer the stretches.
+    """
+
+    def __init__(self, values: Floats, horizon: int) -> None:
+        stretches = np.array_split(values, max(1, len(values) // max(LOCAL_BASELINE, 2 * horizon)))
+        levels = [np.median(stretch) for stretch in stretches]
+        self.level = float(levels[-1])
+        self.deviations = np.concatenate([s - m for s, m in zip(stretches, levels, strict=True)])
+        self._distances = np.sort(np.abs(self.deviations))
+
+    def spread(self, values: Floats) -> float:
+        middle, upper = np.quantile(self._distances, [0.5, 0.9])
+        if upper == 0:
+            return max(1e-3 * float(np.abs(values - self.level).max()), 1e-15)
+        return float(max(middle / 0.74, upper / 2.13, 1e-15))
+
+    def running_gain(self, values: Floats) -> Floats:
+        """`[kind of change, row + 1]`: the log likelihood ratio of the rows so far."""
+        scores = (values - self.level) / self.spread(values)
+        gain = _log_density((scores - _CENTRES) / _WIDTHS) - np.log(_WIDTHS) - _log_density(scores)
+        # What the baseline has shown itself is only as surprising as it was rare there.
+        count = len(self._distances)
+        as_far = count - np.searchsorted(self._distances, np.abs(values - self.level))
+        ceiling = np.where(as_far > 0, np.log(count / np.maximum(as_far, 1)), np.inf)
+        return np.pad(np.minimum(gain, ceiling).cumsum(axis=1), ((0, 0), (1, 0)))
+
+
 def _incident(values: Floats, first: int, prompted: bool) -> Run | None:
     """The most convincing run that starts at `first` or later. One that is still going is best."""
     ongoing, ended = [], []
     for cut in _cuts(first, len(values)):
-        totals = _running_gain(values[cut:], values[:cut])
-        lowest = np.minimum.accumulate(totals, axis=1)
-        for total, low in zip(totals, lowest, strict=True):
-            ongoing.append(_run(values, total, cut, len(total) - 1))
-            ended.append(_run(values, total, cut, max(int(np.argmax(total - low)), 1)))
+        baseline, later = _Baseline(values[:cut], len(values) - cut), values[cut:]
+        totals = baseline.running_gain(later)
+        rises = totals - np.minimum.accumulate(totals, axis=1)
+        kind, stop = np.unravel_index(np.argmax(rises[:, 1:]), rises[:, 1:].shape)
+        ended.append(_run(baseline, later, totals[kind, : stop + 2]))
+        ongoing.append(_run(baseline, later, totals[np.argmax(rises[:, -1])]))
     best, past = max(ongoing), max(ended)
     needed = EVIDENCE_AT_ALERT if prompted else EVIDENCE_UNPROMPTED
     if prompted and best.evidence >= needed:
         return best
     # A run that may end anywhere has many more chances to arise by luck.
-    best = max(best, past._replace(evidence=past.evidence / 2 - np.log(len(values))))
+    if len(values) - past.stop > past.stop - past.start:
+        past = past._replace(evidence=past.evidence / PAST - np.log(len(values)))
+    best = max(best, past)
     return best if best.evidence >= needed else None
 
 
@@ -82,53 +117,37 @@ def _cuts(first: int, count: int) -> Iterator[int]:
         remaining = max(remaining // 2, remaining - max(count - remaining, count // 8))
 
 
-def _running_gain(values: Floats, baseline: Floats) -> Floats:
-    """`[kind of change, row + 1]`: the log likelihood ratio of the rows so far."""
-    level = np.median(baseline)
-    usual = np.sort(np.abs(baseline - level))
-    distance = np.abs(values - level)
-    middle, upper = np.quantile(usual, [0.5, 0.9])
-    spread = max(middle / 0.74, upper / 2.13, 1e-3 * distance.max(), 1e-15)
-    scores = (values - level) / spread
-    gain = _log_density((scores - _CENTRES) / _WIDTHS) - np.log(_WIDTHS) - _log_density(scores)
-    # What the baseline has shown itself is only as surprising as it was rare there.
-    as_far = len(usual) - np.searchsorted(usual, distance)
-    ceiling = np.where(as_far > 0, np.log(len(usual) / np.maximum(as_far, 1)), np.inf)
-    return np.pad(np.minimum(gain, ceiling).cumsum(axis=1), ((0, 0), (1, 0)))
-
-
 def _log_density(scores: Floats) -> Floats:
     return -(TAIL + 1) / 2 * np.log1p(scores**2 / TAIL)
 
 
-def _run(values: Floats, total: Floats, cut: int, stop: int) -> Run:
-    """The best run that ends `stop` rows after the cut."""
-    start = int(np.argmin(total[:stop]))
-    gain = float(total[stop] - total[start])
-    start, stop = cut + start, cut + stop
-    if gain > 0:
-        gain /= min(_memory(values[:start], values[start:stop]), stop - start)
-        # However long the run, it can be no surer than the baseline that it is compared with.
-        gain *= cut / (cut + stop - start)
-    return Run(gain, start, stop)
+def _run(baseline: _Baseline, later: Floats, total: Floats) -> Run:
+    """The best run among the `later` rows that ends where their running gain `total` does."""
+    start, stop, cut = int(np.argmin(total[:-1])), len(total) - 1, len(baseline.deviations)
+    spread = baseline.spread(later)
+    memory = max(
+        _memory(np.arcsinh(part / spread))
+        for part in (baseline.deviations, later[start:stop] - baseline.level)
+    )
+    gain = float(total[stop] - total[start]) / min(memory, stop - start)
+    # However long the run, it can be no surer than the baseline that it is compared with.
+    return Run(gain * cut / (cut + stop - start), cut + start, cut + stop)
 
 
-def _memory(before: Floats, during: Floats) -> float:
+def _memory(values: Floats) -> float:
     """How many rows in a row are worth one independent row. A slow drift is worth very few."""
-    residual = np.concatenate([part - part.mean() for part in (before, during)])
-    power = np.abs(np.fft.rfft(residual, 2 << len(residual).bit_length())) ** 2
-    covariance = np.fft.irfft(power)[: len(residual)]
-    if covariance[0] < 1e-24:
+    power = np.abs(np.fft.rfft(values - values.mean(), 2 << len(values).bit_length())) ** 2
+    covariance = np.fft.irfft(power)[: len(values)]
+    if covariance[0] < 1e-12:
         return 1.0
     return max(1.0, float(2 * covariance[: np.argmax(covariance <= 0)].sum() / covariance[0] - 1))
 
 
 def _refine(values: Floats, start: int, first: int) -> int:
-    """Places the start against the rows just before it, which a daily cycle has moved least."""
+    """Places the start again, now that all the rows before it can serve as the baseline."""
     for _ in range(3):
-        since = max(0, start - max(LOCAL_BASELINE, 2 * (len(values) - start)))
-        cut = max(first, (since + start) // 2)
-        totals = _running_gain(values[cut:], values[since:start])
-        gains = totals[:, -1:] - totals[:, :-1]
-        start = cut + int(np.argmax(gains.max(axis=0)))
+        length = len(values) - start
+        cut = max(first, start - max(length, LOCAL_BASELINE // 2))
+        totals = _Baseline(values[:start], length).running_gain(values[cut:])
+        start = cut + int(np.argmax((totals[:, -1:] - totals[:, :-1]).max(axis=0)))
     return start

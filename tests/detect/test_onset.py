@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rootward.baseline.window import Window
+from rootward.detect.onset import find_onset
+from rootward.series import Series
+
+STEP = 15.0
+ROWS = 1440
+
+
+def window_of(*columns):
+    series = [Series(f"s{i}/m", f"s{i}", "m") for i in range(len(columns))]
+    return Window.of(STEP * np.arange(len(columns[0])), series, np.array(columns, float))
+
+
+def steady(rng):
+    return rng.normal(100, 2, ROWS)
+
+
+def late_alert(rng):
+    ratio = np.where(np.arange(ROWS) < 1260, 0.0003, 0.02)
+    return rng.binomial(300, ratio) / 300, 1260, 2
+
+
+def slow_ramp(rng):
+    return steady(rng) + np.clip(np.arange(ROWS) - 1140, 0, None) * 0.2, 1140, 45
+
+
+def earlier_spike(rng):
+    values = steady(rng)
+    values[900:906] += 500
+    values[1400:] += 20
+    return values, 1400, 1
+
+
+def daily_cycle(rng):
+    values = steady(rng) + 30 * np.sin(np.arange(ROWS) / 5760 * 2 * np.pi + rng.uniform(0, 7))
+    values[1430:] *= 2
+    return values, 1430, 0
+
+
+def gaps(rng):
+    values = steady(rng)
+    values[1300:] += 30
+    values[rng.random(ROWS) < 0.2] = np.nan
+    values[500:700] = np.nan
+    return values, 1300, 4
+
+
+def fall(rng):
+    values = 100 - rng.binomial(1, 0.05, ROWS) * 0.1
+    values[1420:] -= rng.uniform(2, 5, 20)
+    return values, 1420, 1
+
+
+def flag(rng):
+    return (np.arange(ROWS) >= 1000).astype(float), 1000, 0
+
+
+def wider_swings(rng):
+    values = steady(rng)
+    values[1300:] = rng.normal(100, 10, 140)
+    return values, 1300, 12
+
+
+def two_rows(rng):
+    values = steady(rng)
+    values[-2:] *= 2
+    return values, ROWS - 2, 0
+
+
+def most_of_the_table(rng):
+    values = steady(rng)
+    values[400:] += 15
+    return values, 400, 1
+
+
+SHAPES = [
+    late_alert,
+    slow_ramp,
+    earlier_spike,
+    daily_cycle,
+    gaps,
+    fall,
+    flag,
+    wider_swings,
+    two_rows,
+    most_of_the_table,
+]
+
+
+@pytest.mark.parametrize("alert", [STEP * (ROWS - 1), None])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_onset_is_near_the_true_start(shape, alert):
+    for seed in range(5):
+        values, start, tolerance = shape(np.random.default_rng(seed))
+        assert find_onset(window_of(values), 0, alert) == pytest.approx(start, abs=tolerance)
+
+
+@pytest.mark.parametrize("alert", [STEP * 802, STEP * 850, None])
+def test_an_incident_that_is_over_is_still_found(alert):
+    values = steady(np.random.default_rng(0))
+    values[800:840] += 30
+    assert find_onset(window_of(values), 0, alert) == 800
+
+
+def test_a_larger_change_after_the_alert_does_not_move_the_onset():
+    values = steady(np.random.default_rng(0))
+    values[800:] += 20
+    values[900:] += 2000
+    assert find_onset(window_of(values), 0, STEP * 805) == 800
+
+
+def test_the_onset_follows_an_earlier_incident():
+    values = steady(np.random.default_rng(0))
+    values[1000:1400] += 50
+    values[1403:] += 50
+    normal = np.ones(ROWS, bool)
+    normal[1000:1400] = False
+    window = replace(window_of(values), normal=normal)
+    assert find_onset(window, 0, STEP * 1404) == 1403
+
+
+@pytest.mark.parametrize(
+    "values", [[], [1.0], [np.nan] * 50, [3.0] * 50, [1, 1, 9], [np.inf] * 20 + [0.0] * 20]
+)
+@pytest.mark.parametrize("alert", [None, -1.0, 1e9])
+def test_no_onset_without_a_change_to_see(values, alert):
+    assert find_onset(window_of(values), 0, alert) is None
+
+
+def test_noise_has_no_onset():
+    for seed in range(20):
+        assert find_onset(window_of(steady(np.random.default_rng(seed))), 0, None) is None
+
+
+@pytest.mark.parametrize("scale", [1e-200, -1.0, 1e200])
+def test_scale_and_order_do_not_matter(scale):
+    rng = np.random.default_rng(0)
+    values, other = slow_ramp(rng)[0], steady(rng)
+    expected = find_onset(window_of(values, other), 0, None)
+    assert find_onset(window_of(other, values * scale), 1, None) == expected
