@@ -78,7 +78,23 @@ def most_of_the_table(rng):
     return values, 400, 1
 
 
+def two_stages(rng):
+    values = steady(rng)
+    values[1380:] += 20
+    values[1420:] += 500
+    return values, 1380, 1
+
+
+def old_harmless_step(rng):
+    values = steady(rng)
+    values[600:] += 20
+    values[1436:] += 200
+    return values, 1436, 0
+
+
 SHAPES = [
+    two_stages,
+    old_harmless_step,
     late_alert,
     slow_ramp,
     earlier_spike,
@@ -143,3 +159,34 @@ def test_scale_and_order_do_not_matter(scale):
     values, other = slow_ramp(rng)[0], steady(rng)
     expected = find_onset(window_of(values, other), 0, None)
     assert find_onset(window_of(other, values * scale), 1, None) == expected
+
+
+def noisy_system(rng, series, changed):
+    """The outcome's own change, at row 1000, is lost in its noise."""
+    values = rng.normal(0, 1, (series, ROWS))
+    values[0, 1000:] += 0.1
+    values[1 : 1 + changed, 1000:] += 4
+    values[-1], values[-2], values[-3] = 7.0, np.nan, rng.normal(0, 1, ROWS).cumsum()
+    return values
+
+
+@pytest.mark.parametrize("series", [20, 1000])
+def test_other_series_place_a_change_that_the_outcome_cannot(series):
+    rng = np.random.default_rng(0)
+    values = noisy_system(rng, series, changed=3)
+    values[rng.random(values.shape) < 0.05] = np.nan
+    onset = find_onset(window_of(*values), 0, None)
+    assert onset == pytest.approx(1000, abs=2)
+    rescaled = values[::-1] * 10.0 ** rng.integers(-100, 100, (series, 1))
+    assert find_onset(window_of(*rescaled), series - 1, None) == onset
+
+
+def test_a_system_that_only_drifts_has_no_onset():
+    values = noisy_system(np.random.default_rng(0), 50, changed=0)
+    assert find_onset(window_of(*values), 0, None) is None
+
+
+def test_a_louder_bystander_does_not_move_a_clear_onset():
+    values = noisy_system(np.random.default_rng(0), 20, changed=10)
+    values[0, 1020:] += 10
+    assert find_onset(window_of(*values), 0, None) == 1020
