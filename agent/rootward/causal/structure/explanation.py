@@ -1,6 +1,9 @@
 """What the structure says about an incident."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
 
@@ -34,9 +37,34 @@ class Explanation:
     outcome_changed: bool
     """Whether the outcome's own mechanism changed, as it seems to when its cause is not linked."""
     trust: float
-    """From 0 to 1: how well the model's assumptions hold. Below a half, rely on none of this."""
+    """From 0 to 1: how well the model's assumptions hold. Below `TRUSTED`, rely on none of this."""
 
     @property
     def causes(self) -> Mask:
         """The changed ancestors of the outcome."""
         return self.changed & self.reaches
+
+    @classmethod
+    def unknown(cls, series: Ints) -> "Explanation":
+        """The answer when nothing could be modelled."""
+        size = len(series)
+        no, zero, none = np.zeros(size, bool), np.zeros(size), ((),) * size
+        return cls(series, no, zero, no, zero, zero, none, no, none, zero + np.nan, 0.0, False, 0.0)
+
+    def spread_over(self, series: Ints) -> "Explanation":
+        """The same findings in the order of `series`, which may add some that were not modelled."""
+        position = {name: i for i, name in enumerate(self.series.tolist())}
+        source = [position.get(name, -1) for name in series.tolist()]
+        blank = self.unknown(series[:1])
+        entries: dict[str, Any] = {"series": series}
+        for field in fields(self)[1:]:
+            known, missing = getattr(self, field.name), getattr(blank, field.name)
+            if isinstance(known, np.ndarray):
+                entries[field.name] = np.concatenate([known, missing])[source]
+            elif isinstance(known, tuple):
+                entries[field.name] = tuple(known[i] if i >= 0 else () for i in source)
+        return replace(self, **entries)
+
+
+def with_outcome(candidates: Ints, outcome: int) -> Ints:
+    return candidates if outcome in candidates else np.append(candidates, outcome).astype(np.intp)

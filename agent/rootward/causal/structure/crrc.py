@@ -1,0 +1,84 @@
+"""The steps of cross-regression, from a window to an explanation."""
+
+import numpy as np
+
+from rootward.arrays import Ints
+from rootward.baseline.moments import StoredMoments
+from rootward.baseline.window import Window
+from rootward.causal.structure.ancestors import AncestorStep, causal_order
+from rootward.causal.structure.change import change_evidence, significant
+from rootward.causal.structure.explanation import Explanation, with_outcome
+from rootward.causal.structure.likelihood import Likelihood
+from rootward.causal.structure.mechanisms import Mechanisms
+from rootward.causal.structure.parents import ParentSelector
+from rootward.causal.structure.periods import Periods, read_periods
+from rootward.causal.structure.repair import Repair
+from rootward.causal.structure.shares import explained_by, outcome_shares, strongest_paths
+from rootward.causal.structure.trust import graph_trust, noise_trust, trusted_edges
+from rootward.causal.structure.weak_links import add_weak_links
+
+
+def explain(
+    window: Window,
+    candidates: Ints,
+    outcome: int,
+    baseline_rows: Ints,
+    incident_rows: Ints,
+    *,
+    ancestors: AncestorStep = "pairwise",
+    moments: StoredMoments | None = None,
+    least_trust: float = 0,
+) -> Explanation:
+    """Learns a graph over the candidates, and finds the outcome's ancestors that changed.
+
+    `candidates` and `outcome` are positions in `window.series`, and the rows are ascending
+    positions in `window.times`. Pass up to a few hundred candidates, unshifted ones too: a path
+    may run through them. `moments` saves work and doesn't change the answer. If the noise alone
+    shows that the trust would be below `least_trust`, nothing is learned or modelled.
+    """
+    series = with_outcome(candidates, outcome)
+    stored = moments or StoredMoments()
+    periods = read_periods(window, series, outcome, baseline_rows, incident_rows, stored)
+    if periods is None or (noise := noise_trust(periods)) < least_trust:
+        return Explanation.unknown(series)
+    target = periods.series.tolist().index(outcome)
+    return _explain(periods, target, ancestors, noise).spread_over(series)
+
+
+def _explain(periods: Periods, outcome: int, ancestors: AncestorStep, noise: float) -> Explanation:
+    selector = ParentSelector(periods.innovations)
+    graph = selector.graph_in_order(causal_order(ancestors, periods, selector))
+    repair = Repair(graph, selector, Likelihood(periods, selector))
+    repair.run()
+    mechanisms = Mechanisms.fit(periods, graph)
+    change = change_evidence(periods, mechanisms)
+    changed = significant(change)
+    if add_weak_links(periods, graph, changed, outcome):
+        mechanisms = Mechanisms.fit(periods, graph)
+    trusted = trusted_edges(periods, mechanisms, repair)
+
+    paths = strongest_paths(graph, mechanisms.weights, outcome)
+    reaches = graph.mask(paths)
+    causes = changed & reaches
+    shares = outcome_shares(periods, mechanisms, outcome, changed)
+    shares[~causes] = np.nan
+    if np.isnan(shares).all():
+        outcome_explained = float(causes.any() and not changed[outcome])
+    else:
+        outcome_explained = float(np.clip(shares[causes].sum(), 0, 1))
+    series = periods.series
+    return Explanation(
+        series=series,
+        modelled=np.ones(len(series), bool),
+        change=change,
+        changed=changed,
+        own_shift=mechanisms.incident.mean(axis=1) / (mechanisms.baseline.std(axis=1) + 1e-6),
+        explained=explained_by(periods, mechanisms.weights * trusted),
+        parents=tuple(tuple(series[row].tolist()) for row in trusted),
+        reaches=reaches,
+        paths=tuple(tuple(series[list(paths.get(i, ()))].tolist()) for i in range(len(series))),
+        share=shares,
+        outcome_explained=outcome_explained,
+        outcome_changed=bool(changed[outcome]),
+        trust=noise * graph_trust(periods, mechanisms, trusted),
+    )

@@ -1,0 +1,84 @@
+"""The CRRC paper's Algorithms 1 to 3 as printed, for reproduction.
+
+Its proof pairs each normal row with an incident row that has the same noise. Live rows are not
+paired, so a swapped column loses its coefficient whether or not it changed.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rootward.arrays import Floats, Ints, Mask
+from rootward.baseline.moments import StoredMoments
+from rootward.baseline.window import Window
+from rootward.causal.structure.ancestors import (
+    CRITICAL_DEVIATE,
+    AncestorStep,
+    ancestor_deviates,
+    causal_order,
+    regress,
+)
+from rootward.causal.structure.change import surprise
+from rootward.causal.structure.explanation import Explanation, with_outcome
+from rootward.causal.structure.parents import ParentSelector
+from rootward.causal.structure.periods import Periods, read_periods
+
+
+def printed_crrc(
+    window: Window,
+    candidates: Ints,
+    outcome: int,
+    baseline_rows: Ints,
+    incident_rows: Ints,
+    *,
+    ancestors: AncestorStep = "regression",
+) -> Explanation:
+    """Takes the arguments of `explain`, and fills in `change`, `changed` and `reaches`.
+
+    The method has no paths, shares or check of its assumptions: `trust` is 1 whenever it ran.
+    """
+    series = with_outcome(candidates, outcome)
+    periods = read_periods(window, series, outcome, baseline_rows, incident_rows, StoredMoments())
+    if periods is None:
+        return Explanation.unknown(series)
+    target = periods.series.tolist().index(outcome)
+    ancestry = _ancestry(periods, ancestors)
+    deviates = np.zeros(len(ancestry))
+    for k in np.flatnonzero(ancestry[target]):
+        # "For each ancestor" would hold for any root, so a series counts among its own ancestors.
+        tested = ancestry[k] | (np.arange(len(ancestry)) == k)
+        deviates[k] = _cross_regression(periods, target, int(k))[tested].min()
+    return replace(
+        Explanation.unknown(periods.series),
+        modelled=np.ones(len(ancestry), bool),
+        change=np.array([surprise(deviate) for deviate in deviates]),
+        changed=deviates >= CRITICAL_DEVIATE,
+        reaches=ancestry[target],
+        trust=1.0,
+    ).spread_over(series)
+
+
+def _ancestry(periods: Periods, step: AncestorStep) -> Mask:
+    """Algorithm 3, as `[series, ancestor]`."""
+    if step == "regression":
+        return ancestor_deviates(periods.baseline) >= CRITICAL_DEVIATE
+    selector = ParentSelector(periods.innovations)
+    graph = selector.graph_in_order(causal_order(step, periods, selector))
+    return np.array([graph.mask(graph.upstream(parents)) for parents in graph.parents])
+
+
+def _cross_regression(periods: Periods, outcome: int, swapped: int) -> Floats:
+    """Algorithm 1's statistic for every coefficient, after Algorithm 2's swap of one column.
+
+    The outcome is among the regressors, as in the paper's appendix. The columns must be equally
+    long, so a short incident is repeated.
+    """
+    inputs = periods.baseline.copy()
+    count = inputs.shape[1]
+    target = inputs[[outcome]] ** 3
+    weights, variance, _ = regress(inputs, target)
+    inputs[swapped] = np.resize(periods.incident[swapped], count)
+    crossed, crossed_variance, _ = regress(inputs, target)
+    gap = np.abs(crossed - weights)[0]
+    deviates: Floats = np.sqrt(count) * gap / (np.sqrt(variance) + np.sqrt(crossed_variance))
+    return deviates
