@@ -60,8 +60,12 @@ def _incident(values: Floats, first: int, prompted: bool) -> Run | None:
         best = max(best, *(_discounted(run, len(values)) for run in anywhere))
     if best.evidence < needed:
         return None
-    # An old, harmless step has had hours to gather evidence. A larger one since is the incident.
-    since = [run for run in ongoing if run.start > best.start and run.evidence >= CONVINCING]
+    # An old, harmless step has had hours to gather evidence. A far larger one is the incident.
+    since = [
+        run
+        for run in ongoing
+        if run.start > best.start and run.evidence >= CONVINCING and run.height > 2 * best.height
+    ]
     return max([best, *since], key=lambda run: run.height)
 
 

@@ -11,7 +11,7 @@ SIGNIFICANCE = 20.0
 
 
 def foot_of_ramp(values: Floats, start: int, first: int) -> int:
-    """The start of a climb or fall that leads to the run at `start`; `start` itself if it jumped."""
+    """The start of a climb or fall that leads to the run at `start`, or `start` after a jump."""
     entry = float(np.median(values[start : start + 5]))
     for rows in LOOK_BACK_ROWS:
         since = max(0, start - max(rows, len(values) - start))
@@ -35,9 +35,10 @@ def _bend(values: Floats, entry: float, first: int) -> int | None:
     best = int(np.argmax(explained))
     bend = slopes[best] * np.maximum(np.arange(count) - feet[best] + 1, 0)
     rest = _without_line(lead - bend)
-    jump = 1 - (lead - rest)[-1]
+    fitted = lead - rest
+    climbed, jumped = fitted[-1] - fitted[feet[best]], abs(1 - fitted[-1])
     clear = explained[best] > SIGNIFICANCE * memory_of(rest) * rest.var()
-    return int(feet[best]) if clear and bend[-1] > abs(jump) else None
+    return int(feet[best]) if clear and climbed > jumped else None
 
 
 def _fit_bends(values: Floats, feet: Ints) -> tuple[Floats, Floats]:

@@ -21,8 +21,8 @@ INTERMITTENT = 0.25
 
 _SHIFTS = np.array([1.0, 3.0, 10.0, 30.0, 100.0, 1000.0])
 # The kinds of change, in spreads of the baseline: rises, falls, and wider swings about the level.
-_CENTRES = np.concatenate([_SHIFTS, -_SHIFTS, [0.0, 0.0]])[:, None]
-_WIDTHS = np.concatenate([np.tile(np.maximum(1.0, _SHIFTS / 2), 2), [3.0, 10.0]])[:, None]
+_CENTRES = np.concatenate([_SHIFTS, -_SHIFTS, np.zeros(3)])[:, None]
+_WIDTHS = np.concatenate([np.tile(np.maximum(1.0, _SHIFTS / 2), 2), [1.7, 3.0, 10.0]])[:, None]
 _FAR = np.abs(_CENTRES[:, 0]) >= 10
 
 
