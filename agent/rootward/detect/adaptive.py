@@ -19,6 +19,9 @@ LEVEL_SECONDS = 3600
 LEARNING_DELAY_SECONDS = 1800
 CALM_SECONDS = 300
 SETTLE_SECONDS = 7200
+"""How long a change must hold steady to become the new normal."""
+LONGEST_SECONDS = 6 * 3600
+"""A change that never holds steady becomes the new normal after this."""
 TAIL = 0.002
 """The share of rows, on each side, that the usual range leaves out."""
 MARGIN = 2.5
@@ -27,22 +30,29 @@ LEAST_CHANGE = 0.001
 """Of the level. A flat series has no swing to compare a change with."""
 HABIT = 3
 """After this many like it, an excursion is something that the series just does."""
-HABIT_SECONDS = 0
+HABIT_SECONDS = 3 * 3600
+"""How old those must be, so that an outage that comes in waves is not taken for a habit."""
+SPIKE_ROWS = 2
+"""How long a value is let pass, if lone spikes have reached it before."""
 
 
 class _Range:
-    """All but the rarest of the values that lasted two rows. Lone spikes don't widen it."""
+    """All but the rarest of the values that were kept up for `lasting` rows."""
 
-    def __init__(self, rows: int) -> None:
+    def __init__(self, rows: int, lasting: int) -> None:
         self._low = stats.RollingQuantile(TAIL, rows)
         self._high = stats.RollingQuantile(1 - TAIL, rows)
-        self._previous: float | None = None
+        self._latest: deque[float] = deque(maxlen=lasting)
+
+    def __contains__(self, value: float) -> bool:
+        low, high = self.get()
+        return low <= value <= high
 
     def update(self, value: float) -> None:
-        if self._previous is not None:
-            self._low.update(max(value, self._previous))
-            self._high.update(min(value, self._previous))
-        self._previous = value
+        self._latest.append(value)
+        if len(self._latest) == self._latest.maxlen:
+            self._low.update(max(self._latest))
+            self._high.update(min(self._latest))
 
     def get(self) -> tuple[float, float]:
         return self._low.get() or 0.0, self._high.get() or 0.0
@@ -57,26 +67,34 @@ class _Baseline:
         self._changes = 0
         self._previous = math.nan
         self._median = stats.RollingQuantile(0.5, level_rows)
-        self._values = _Range(memory)
-        self._swings = _Range(memory)
+        self.spikes = _Range(memory, lasting=1)
+        self._values = _Range(memory, lasting=2)
+        self._swings = _Range(memory, lasting=2)
 
     def learn(self, value: float) -> None:
         if self.rows:
             self._swings.update(value - self.level)
-        self.accept(value)
+        self._accept(value)
 
-    def accept(self, value: float) -> None:
-        """Takes a value as normal, without expecting more jumps like the one that led to it."""
+    def move_to(self, values: list[float]) -> None:
+        """Takes up a new normal, without coming to expect jumps like the one that led to it."""
+        half = len(values) // 2
+        for value in values[:half]:
+            self._accept(value)
+        for value in values[half:]:
+            self.learn(value)
+
+    def _accept(self, value: float) -> None:
         self._median.update(value)
         self._values.update(value)
+        self.spikes.update(value)
         self.level = self._median.get() or 0.0
         self.rows += 1
         self._changes += value != self._previous
         self._previous = value
 
     def is_unusual(self, value: float) -> bool:
-        low, high = self._values.get()
-        if low <= value <= high:
+        if value in self._values:
             return False
         fall, rise = self._swings.get()
         swing = max(rise if value > self.level else -fall, (rise - fall) / 4)
@@ -116,13 +134,15 @@ class AdaptiveDetector:
             return max(least, round(seconds / step))
 
         self._memory_rows = rows(MEMORY_SECONDS, WARM_UP_ROWS)
-        self._delay_rows = rows(LEARNING_DELAY_SECONDS, 2)
+        self._delay_rows = rows(LEARNING_DELAY_SECONDS, SPIKE_ROWS + 2)
         self._calm_rows = rows(CALM_SECONDS, 2)
         self._settle_rows = rows(SETTLE_SECONDS, 12)
+        self._longest_rows = rows(LONGEST_SECONDS, 12)
         self._habit_rows = rows(HABIT_SECONDS, 0)
         self._baseline = _Baseline(min(self._memory_rows, MEMORY_ROWS), rows(LEVEL_SECONDS, 12))
         self._row = 0
         self._waiting: deque[float] = deque()
+        self._streak = 0
         self._was_unusual = False
         self._excursion: _Excursion | None = None
         self._past: deque[_Excursion] = deque(maxlen=100)
@@ -135,7 +155,8 @@ class AdaptiveDetector:
         if self._baseline.rows < WARM_UP_ROWS:
             self._baseline.learn(value)
             return Reading(None, value)
-        unusual = self._baseline.is_unusual(value)
+        self._streak = self._streak + 1 if self._baseline.is_unusual(value) else 0
+        unusual = self._streak > (SPIKE_ROWS if value in self._baseline.spikes else 0)
         swing = value - self._baseline.level
         if unusual and self._was_unusual and self._excursion is None:
             self._excursion = _Excursion(self._row, swing, self._settle_rows)
@@ -159,9 +180,8 @@ class AdaptiveDetector:
             excursion.held.clear()
             self._past.append(excursion)
             self._excursion = None
-        elif excursion.steady >= self._settle_rows:
-            for held in excursion.held:
-                self._baseline.accept(held)
+        elif excursion.steady >= self._settle_rows or excursion.length >= self._longest_rows:
+            self._baseline.move_to(list(excursion.held))
             self._excursion = None
 
     def _is_habit(self, swing: float) -> bool:
