@@ -5,14 +5,16 @@ hour's level than the series tends to swing. Two unusual rows begin an excursion
 baseline never learns from unless it stays and settles.
 """
 
+import copy
 import math
 from collections import deque
+from dataclasses import dataclass
 
-from river import drift, stats
+from river import drift
 
 from rootward.detect.reading import Reading
+from rootward.detect.usual import WARM_UP_ROWS, Usual
 
-WARM_UP_ROWS = 30
 MEMORY_SECONDS = 7 * 86400
 MEMORY_ROWS = 5760
 LEVEL_SECONDS = 3600
@@ -22,85 +24,14 @@ SETTLE_SECONDS = 7200
 """How long a change must hold steady to become the new normal."""
 LONGEST_SECONDS = 6 * 3600
 """A change that never holds steady becomes the new normal after this."""
-TAIL = 0.002
-"""The share of rows, on each side, that the usual range leaves out."""
-MARGIN = 2.5
-"""How many times its usual swing a series must move."""
-LEAST_CHANGE = 0.001
-"""Of the level. A flat series has no swing to compare a change with."""
+PROBATION_SECONDS = 86400
+"""A new normal that ends within this time was an incident after all, and is forgotten."""
 HABIT = 3
 """After this many like it, an excursion is something that the series just does."""
 HABIT_SECONDS = 3 * 3600
 """How old those must be, so that an outage that comes in waves is not taken for a habit."""
 SPIKE_ROWS = 2
 """How long a value is let pass, if lone spikes have reached it before."""
-
-
-class _Range:
-    """All but the rarest of the values that were kept up for `lasting` rows."""
-
-    def __init__(self, rows: int, lasting: int) -> None:
-        self._low = stats.RollingQuantile(TAIL, rows)
-        self._high = stats.RollingQuantile(1 - TAIL, rows)
-        self._latest: deque[float] = deque(maxlen=lasting)
-
-    def __contains__(self, value: float) -> bool:
-        low, high = self.get()
-        return low <= value <= high
-
-    def update(self, value: float) -> None:
-        self._latest.append(value)
-        if len(self._latest) == self._latest.maxlen:
-            self._low.update(max(self._latest))
-            self._high.update(min(self._latest))
-
-    def get(self) -> tuple[float, float]:
-        return self._low.get() or 0.0, self._high.get() or 0.0
-
-
-class _Baseline:
-    """The level of a series, its range, and how far it swings about that level."""
-
-    def __init__(self, memory: int, level_rows: int) -> None:
-        self.rows = 0
-        self.level = 0.0
-        self._changes = 0
-        self._previous = math.nan
-        self._median = stats.RollingQuantile(0.5, level_rows)
-        self.spikes = _Range(memory, lasting=1)
-        self._values = _Range(memory, lasting=2)
-        self._swings = _Range(memory, lasting=2)
-
-    def learn(self, value: float) -> None:
-        if self.rows:
-            self._swings.update(value - self.level)
-        self._accept(value)
-
-    def move_to(self, values: list[float]) -> None:
-        """Takes up a new normal, without coming to expect jumps like the one that led to it."""
-        half = len(values) // 2
-        for value in values[:half]:
-            self._accept(value)
-        for value in values[half:]:
-            self.learn(value)
-
-    def _accept(self, value: float) -> None:
-        self._median.update(value)
-        self._values.update(value)
-        self.spikes.update(value)
-        self.level = self._median.get() or 0.0
-        self.rows += 1
-        self._changes += value != self._previous
-        self._previous = value
-
-    def is_unusual(self, value: float) -> bool:
-        if value in self._values:
-            return False
-        fall, rise = self._swings.get()
-        swing = max(rise if value > self.level else -fall, (rise - fall) / 4)
-        # A short history has not shown its tails yet, and a repeated value shows nothing new.
-        margin = MARGIN * (1 + WARM_UP_ROWS / self._changes)
-        return abs(value - self.level) > max(margin * swing, LEAST_CHANGE * abs(self.level))
 
 
 class _Excursion:
@@ -126,6 +57,15 @@ class _Excursion:
         self.steady = 0 if self._drift.drift_detected else self.steady + 1
 
 
+@dataclass
+class _Probation:
+    """The baseline from before a new normal, kept in case the series goes back to it."""
+
+    former: Usual
+    excursion: _Excursion
+    rows_back: int = 0
+
+
 class AdaptiveDetector:
     """Judges one series, row by row. The same rows always rebuild the same detector."""
 
@@ -139,7 +79,10 @@ class AdaptiveDetector:
         self._settle_rows = rows(SETTLE_SECONDS, 12)
         self._longest_rows = rows(LONGEST_SECONDS, 12)
         self._habit_rows = rows(HABIT_SECONDS, 0)
-        self._baseline = _Baseline(min(self._memory_rows, MEMORY_ROWS), rows(LEVEL_SECONDS, 12))
+        self._probation_rows = rows(PROBATION_SECONDS, 0)
+        self._level_rows = rows(LEVEL_SECONDS, 12)
+        self._baseline = Usual(min(self._memory_rows, MEMORY_ROWS), self._level_rows)
+        self._probation: _Probation | None = None
         self._row = 0
         self._waiting: deque[float] = deque()
         self._streak = 0
@@ -155,6 +98,8 @@ class AdaptiveDetector:
         if self._baseline.rows < WARM_UP_ROWS:
             self._baseline.learn(value)
             return Reading(None, value)
+        if self._probation:
+            self._reconsider(self._probation, value)
         self._streak = self._streak + 1 if self._baseline.is_unusual(value) else 0
         unusual = self._streak > (SPIKE_ROWS if value in self._baseline.spikes else 0)
         swing = value - self._baseline.level
@@ -177,12 +122,26 @@ class AdaptiveDetector:
     def _follow(self, excursion: _Excursion, value: float, swing: float, unusual: bool) -> None:
         excursion.update(value, swing, unusual)
         if excursion.calm >= self._calm_rows:
-            excursion.held.clear()
             self._past.append(excursion)
-            self._excursion = None
         elif excursion.steady >= self._settle_rows or excursion.length >= self._longest_rows:
+            self._probation = self._probation or _Probation(
+                copy.deepcopy(self._baseline), excursion
+            )
             self._baseline.move_to(list(excursion.held))
-            self._excursion = None
+        else:
+            return
+        excursion.held.clear()
+        self._excursion = None
+
+    def _reconsider(self, probation: _Probation, value: float) -> None:
+        probation.excursion.length += 1
+        probation.rows_back = 0 if probation.former.is_unusual(value) else probation.rows_back + 1
+        if probation.rows_back >= self._level_rows // 2:
+            self._baseline, self._probation = probation.former, None
+            self._waiting.clear()
+            self._past.append(probation.excursion)
+        elif probation.excursion.length > self._probation_rows:
+            self._probation = None
 
     def _is_habit(self, swing: float) -> bool:
         """Whether this is no worse than bursts that keep coming and going by themselves."""
@@ -190,6 +149,7 @@ class AdaptiveDetector:
         alike = [
             past
             for past in self._past
-            if self._habit_rows <= self._row - past.start < self._memory_rows and 0 < swing / past.peak < 2
+            if self._habit_rows <= self._row - past.start < self._memory_rows
+            and 0 < swing / past.peak < 2
         ]
         return len(alike) >= HABIT and length <= 2 * max(past.length - past.calm for past in alike)
