@@ -6,11 +6,14 @@ import numpy as np
 
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
-from rootward.causal.kinds import callee_of, meaning_of
-from rootward.causal.screen import Periods, screen
+from rootward.causal.evidence import evidence_of, ranked_services, shortened, skipped_series
+from rootward.causal.judgement import judge
+from rootward.causal.ranking import Inquiry, Options
+from rootward.causal.shift import present
+from rootward.causal.split import Split
 from rootward.detect.onset import find_onset
 from rootward.methods import AncestorStep, Method
-from rootward.verdict import Diagnosis, Evidence, RankedService
+from rootward.verdict import Diagnosis
 
 MIN_BASELINE_ROWS = 20
 
@@ -26,62 +29,49 @@ def diagnose(
     ancestors: AncestorStep = "pairwise",
     moments: StoredMoments | None = None,
 ) -> Diagnosis:
-    """Ranks the services that may have changed the series at position `outcome`."""
-    if start is None:
-        row = find_onset(window, outcome, alert)
-        if row is None:
-            return Diagnosis(onset=None, status="inconclusive", reason="The outcome is unchanged.")
-    else:
-        row = int(np.searchsorted(window.times, start))
-    periods = Periods(np.flatnonzero(window.normal[:row]), np.arange(row, len(window.times)))
-    if len(periods.baseline) < MIN_BASELINE_ROWS or not len(periods.incident):
-        return Diagnosis(onset=start, status="insufficient_data", reason="Too little history.")
-    meanings = [meaning_of(series) for series in window.series]
-    kinds = np.array([meaning.kind for meaning in meanings])
-    harm = np.array([meaning.harm for meaning in meanings])
-    screened = screen(window, periods, outcome, kinds == "resource")
-    seen = screened.departures
-    weight = np.select(
-        [kinds == "load", kinds == "resource", kinds == kinds[outcome]], [0.2, 1, 1], 0.5
-    )
-    weight = weight * np.where(harm * seen.direction < 0, 0.3, 1)
-    weight *= np.where(
-        kinds == "resource", 1, np.abs(seen.follows) ** min(3, 2 * seen.size[outcome])
-    )
-    strength = weight * (seen.size + seen.fresh_size) / 2 * screened.shifted
-    strength[outcome] = 0
-    services = {series.service: None for series in window.series}
-    best: dict[str, dict[str, int]] = {}
-    for i in np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]:
-        owner = callee_of(window.series[i], services) or window.series[i].service
-        best.setdefault(owner, {}).setdefault(kinds[i], int(i))
-    scores = {
-        name: sum(w * float(strength[i]) for w, i in zip((1, 0.5), of.values(), strict=False))
-        for name, of in best.items()
-    }
+    """Ranks the services that may have changed the series at position `outcome`.
 
-    def evidence(i: int) -> Evidence:
-        before, after = (
-            float(f"{v:.4g}") if np.isfinite(v) else None for v in (seen.before[i], seen.after[i])
+    The incident runs from `start` to the window's end. Without a start the onset is searched for,
+    back from `alert` if a detector fired. `graph` holds (caller, callee) pairs.
+    """
+    row = _onset_row(window, outcome, start, alert)
+    split = Split.at(window, len(window.times) if row is None else row)
+    onset = float(window.times[split.incident[0]]) if len(split.incident) else None
+    name = shortened(window.series[outcome].name)
+    normal_rows, incident_rows = (int(present(part)[0]) for part in split.read(np.array([outcome])))
+    if normal_rows < MIN_BASELINE_ROWS:
+        reason = (
+            f"There is too little history to rank: {name} has {normal_rows} normal rows, "
+            f"and {MIN_BASELINE_ROWS} are needed."
         )
-        of = window.series[i]
-        return Evidence(series=of.metric, name=of.name, pod=of.pod, before=before, after=after)
+        return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
+    if row is None:
+        reason = f"{name} shows no clear change, so there is nothing to explain."
+        return Diagnosis(onset=None, status="inconclusive", reason=reason)
+    if not incident_rows:
+        reason = f"{name} has no values since the incident began."
+        return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
 
-    order = sorted(scores, key=lambda name: (-round(scores[name], 6), name))[:20]
-    found = bool(order) and bool(screened.shifted[outcome]) and scores[order[0]] > 1.5
+    inquiry = Inquiry(split, outcome)
+    suspects = inquiry.rank(Options(graph, method, ancestors, moments))
+    status, reason = judge(inquiry, suspects)
     return Diagnosis(
-        onset=float(window.times[row]),
-        status="found" if found else "inconclusive",
-        reason=f"{order[0]} changed most." if found else "No cause stands out.",
-        outcome=evidence(outcome),
-        ranking=tuple(
-            RankedService(
-                service=name,
-                role="cause" if found and name == order[0] else "suspect",
-                score=round(1 - float(np.exp(-scores[name] / 2)), 3),
-                share=None,
-                evidence=tuple(map(evidence, best[name].values())),
-            )
-            for name in order
-        ),
+        onset=onset,
+        status=status,
+        reason=reason,
+        outcome=evidence_of(inquiry, outcome),
+        ranking=ranked_services(inquiry, suspects),
+        skipped=skipped_series(inquiry),
     )
+
+
+def _onset_row(
+    window: Window, outcome: int, start: float | None, alert: float | None
+) -> int | None:
+    if start is not None:
+        return int(np.searchsorted(window.times, start))
+    row = find_onset(window, outcome, alert)
+    if row is None and alert is not None:
+        # An SLO can be breached by a creep with no onset. What changed lately is still of use.
+        return max(int(np.searchsorted(window.times, alert, side="right")) - 1, 0)
+    return row

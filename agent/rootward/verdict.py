@@ -61,6 +61,9 @@ class Verdict(Diagnosis, frozen=True, kw_only=True):
     revision: int
     state: State
     slo: str
+    alerted: float | None = None
+    """When the detector fired, if one did."""
+    resolved: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         decoded: dict[str, Any] = msgspec.json.decode(self.to_json())

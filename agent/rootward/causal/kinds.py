@@ -1,70 +1,104 @@
 """What a series measures, going by the naming conventions of Prometheus and OpenTelemetry."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from rootward.arrays import Ints
 from rootward.series import Kind, Series
 
 
-class Meaning(NamedTuple):
-    kind: Kind
-    harm: int
+class Signal(IntEnum):
+    """The kinds that config knows, split where the analysis treats them differently."""
+
+    RESOURCE = 0
+    """What goes on inside a service, and doesn't spread to its callers."""
+    WAITING = 1
+    """Queues, pools and threads, which also fill up while a callee is slow."""
+    LATENCY = 2
+    ERRORS = 3
+    REQUESTS = 4
+    VOLUME = 5
+    """Load that is not a count of requests: bytes, packets, system calls."""
+    OTHER = 6
+
+
+class Kinds(NamedTuple):
+    """One entry for each series."""
+
+    signal: Ints
+    harm: Ints
     """The direction in which a change is bad: 1 for up, -1 for down, 0 for either."""
+
+
+_SIGNALS: dict[Kind, tuple[Signal, ...]] = {
+    "resource": (Signal.RESOURCE,),
+    "latency": (Signal.LATENCY,),
+    "errors": (Signal.ERRORS,),
+    "load": (Signal.REQUESTS, Signal.VOLUME),
+    "other": (Signal.OTHER,),
+}
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_RESOURCE = _words(
+    "cpu mem memory rss heap swap gc disk diskio fs filesystem iops iowait power watts throttled "
+    "throttling fds restart restarts oom lock locks deadlocks pressure load1 load5 load15 loadavg "
+    "miss misses evictions evicted"
+)
+_WAITING = _words(
+    "queue queued backlog lag pool connections conns socket sockets threads goroutines flight "
+    "inflight pending active concurrency"
+)
+_USE = _words("io utilization utilisation saturation")
+_HEADROOM = _words("free available avail idle remaining")
 _FAILURE = _words(
     "error errors err errs fail fails failed failure failures fault faults exception exceptions "
-    "timeouts rejected refused dropped drops 5xx unavailable retransmits retries bad"
+    "timeouts rejected refused dropped drop drops 5xx unavailable retransmits retries"
 )
-_SUCCESS = _words("availability success successful uptime up healthy ready apdex")
-_RESOURCE = _words(
-    "cpu mem memory rss heap swap gc disk diskio fs filesystem io iops iowait power watts "
-    "throttled throttling queue queued backlog lag pool connections conns socket sockets fds "
-    "threads goroutines restart restarts oom lock locks saturation utilization utilisation "
-    "pressure load1 load5 load15 loadavg"
-)
-_HEADROOM = _words("free available avail idle remaining")
+_SUCCESS = _words("availability success up healthy ready apdex")
+_NETWORK = _words("network net packets tcp")
 _LATENCY = _words("latency latencies lat duration delay rt rtt ttfb elapsed")
 _TIME = _words("seconds milliseconds ms time")
-_ACTIVITY = _words("request requests response responses query call rpc handling wait processing")
-_QUANTILE = re.compile(r"p\d{2,3}")
-_LOAD = _words(
-    "request requests req reqs rps qps tps ops throughput traffic workload load lod calls hits "
-    "transactions queries messages handled network packets receive received transmit sent "
-    "syscall syscalls"
+_TIMED = _words("request requests response query call rpc handling wait processing mean")
+_TALLY = _words("count bucket")
+_REQUESTS = _words(
+    "request requests req reqs responses rps qps tps ops operations throughput traffic workload "
+    "load lod calls transactions queries commands messages handled"
 )
-_TALLY = _words("count sum bucket")
+_VOLUME = _NETWORK | _words("bytes size hits receive received transmit sent syscall syscalls")
 
 _WORD = re.compile(r"5xx|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+_QUANTILE = re.compile(r"p\d{2,3}")
 _LABEL = re.compile(r'([\w.]+)="((?:[^"\\]|\\.)*)"')
-_STATUS_LABEL = re.compile(r"(^|[_.])(code|status|outcome|result|class)$|^error([_.]type)?$")
+_HEADROOM_LABEL = re.compile(r'(mode|state)"?="(idle|free)"')
+_STATUS_LABEL = re.compile(r"(^|[_.])(code|status|outcome|result|class)$")
 _FAILED_STATUS = re.compile(
-    r"5(\d\d|xx)|429|.*(error|fail|timeout).*|internal|unavailable|deadline_?exceeded"
+    r"5(\d\d|xx)?|429|.*(error|fail|timeout).*|internal|unavailable|deadline_?exceeded"
     r"|resource_?exhausted",
     re.IGNORECASE,
 )
 _CALLEE_LABEL = re.compile(
-    r"(server|peer|destination|upstream|target|callee|backend|to)([_.](service|workload))?"
-    r"([_.]name)?"
+    r"(server|peer|destination|dst|upstream|target|callee|backend|to)"
+    r"([_.](service|workload|cluster))?([_.](name|address))?"
 )
-_CALLEE_IN_NAME = re.compile(r"[_.]to[_.]([\w.-]+?)(?:[:{]|$)")
+_CALLEE_IN_NAME = re.compile(r"_to_([\w.-]+)")
 
 
-def meaning_of(series: Series) -> Meaning:
-    """The series' kind and its harmful direction. A kind set on the series overrides its name."""
-    named = _meaning_of_metric(series.metric)
-    if series.kind is None or series.kind == named.kind:
-        return named
-    return Meaning(series.kind, 1 if series.kind == "latency" else 0)
+def kinds_of(series: Sequence[Series]) -> Kinds:
+    """A kind that is set on a series overrides its name."""
+    found = np.array([_classify(one.metric, one.kind) for one in series], np.intp)
+    return Kinds(found[:, 0], found[:, 1])
 
 
-def callee_of(series: Series, services: Mapping[str, object]) -> str | None:
+def callee_of(series: Series, services: Container[str]) -> str | None:
     """The service at the far end of the calls that this series measures, if it names one."""
     named = [value for key, value in series.labels.items() if _CALLEE_LABEL.fullmatch(key)]
     named += _CALLEE_IN_NAME.findall(series.metric)
@@ -72,36 +106,46 @@ def callee_of(series: Series, services: Mapping[str, object]) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _meaning_of_metric(metric: str) -> Meaning:
+def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int]:
     name, _, labels = metric.partition("{")
-    # What follows "to" or "from" is a peer, whose name says nothing of what is measured.
-    parts = [word.lower() for word in _WORD.findall(name)]
-    peer = next((i for i, word in enumerate(parts) if i and word in ("to", "from")), len(parts))
-    words = frozenset(parts[:peer])
+    # What follows is a peer, whose name says nothing of what is measured.
+    own_name = re.split("_to_|_from_", name)[0]
+    signal, harm = _by_name([word.lower() for word in _WORD.findall(own_name)], labels)
+    if kind is None or signal in _SIGNALS[kind]:
+        return signal, harm
+    return _SIGNALS[kind][0], int(kind == "latency")
+
+
+def _by_name(parts: list[str], labels: str) -> tuple[Signal, int]:
+    words = frozenset(parts)
+    filling = -1 if words & _HEADROOM or _HEADROOM_LABEL.search(labels) else 1
+    timed = _is_timed(words)
+    if words & _RESOURCE or (words & _NETWORK and words & _FAILURE):
+        return Signal.RESOURCE, filling
     if words & _FAILURE:
-        return Meaning("errors", 1)
-    if words & _RESOURCE:
-        return Meaning("resource", -1 if words & _HEADROOM or 'mode="idle"' in labels else 1)
+        return Signal.ERRORS, filling
+    if words & _WAITING:
+        return Signal.WAITING, filling
+    if timed and parts[-1] not in _TALLY:
+        return Signal.LATENCY, 1
     if words & _SUCCESS:
-        return Meaning("errors", -1)
-    if _is_timing(words) and parts[peer - 1] not in _TALLY:
-        return Meaning("latency", 1)
+        return Signal.ERRORS, -1
     if any(_is_failure(key, value) for key, value in _LABEL.findall(labels)):
-        return Meaning("errors", 1)
-    if words & _LOAD or _is_timing(words):
-        return Meaning("load", 0)
-    return Meaning("other", 0)
+        return Signal.ERRORS, 1
+    if words & _VOLUME:
+        return Signal.VOLUME, 0
+    if timed or words & _REQUESTS:
+        return Signal.REQUESTS, 0
+    return (Signal.RESOURCE, filling) if words & _USE else (Signal.OTHER, 0)
 
 
-def _is_timing(words: frozenset[str]) -> bool:
-    if words & _LATENCY or (words & _TIME and words & (_ACTIVITY | {"mean"})):
+def _is_timed(words: frozenset[str]) -> bool:
+    if words & _LATENCY or (words & _TIME and words & _TIMED):
         return True
-    return not words & {"bytes", "size"} and any(map(_QUANTILE.fullmatch, words))
+    return not words & _VOLUME and any(map(_QUANTILE.fullmatch, words))
 
 
 def _is_failure(label: str, value: str) -> bool:
-    if not _STATUS_LABEL.search(label):
-        return False
-    if label.startswith("error"):
+    if label in ("error", "error_type", "error.type"):
         return value.lower() not in ("", "false", "none")
-    return _FAILED_STATUS.fullmatch(value) is not None
+    return bool(_STATUS_LABEL.search(label) and _FAILED_STATUS.fullmatch(value))

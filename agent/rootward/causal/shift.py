@@ -34,13 +34,15 @@ def ks_p_value(distance: Floats, normal_rows: Floats, incident_rows: Floats) -> 
     return p_value
 
 
-def independent_part(deviations: Floats) -> Floats:
-    """What one row is worth, from the lag-1 autocorrelation. Rows are centred, with gaps at 0."""
-    power = np.einsum("ij,ij->i", deviations, deviations)
-    lagged = np.einsum("ij,ij->i", deviations[:, 1:], deviations[:, :-1])
-    correlation = np.maximum(lagged / np.where(power > 0, power, 1), 0)
-    part: Floats = (1 - correlation) / (1 + correlation)
-    return part
+def autocorrelation(patterns: Floats) -> Floats:
+    """At lag 1, and not below 0. Each row is centred and has length 1, or is all zero."""
+    correlation: Floats = np.einsum("ij,ij->i", patterns[:, 1:], patterns[:, :-1]).clip(0, 1)
+    return correlation
+
+
+def independent_part(correlation: Floats) -> Floats:
+    """What one row is worth when each has this correlation with the next."""
+    return (1 - correlation) / (1 + correlation)
 
 
 def discoveries(p_values: Floats) -> Mask:

@@ -1,0 +1,54 @@
+"""How strongly each series points to a cause, with no knowledge of structure."""
+
+import numpy as np
+
+from rootward.arrays import Floats, Mask
+from rootward.causal.departure import NOISE_SIZE
+from rootward.causal.kinds import Kinds, Signal
+from rootward.causal.screen import Screen
+
+OTHER_KIND = 0.5
+"""The weight of a symptom of another kind than the outcome: errors, when latency is the SLO."""
+LOAD = 0.3
+"""Load is usually an effect."""
+HARMLESS_DIRECTION = 0.3
+"""A latency that falls is rarely a cause."""
+OUTCOMES_OWN = 0.5
+"""The weight of the outcome's near relations, such as the p50 beside the p99."""
+LIKENESS_POWER = 3.0
+"""How strictly a symptom must follow the outcome, row by row."""
+CLEAR_OUTCOME = 2.0
+"""The size of change, about six spreads, from which the outcome's course is worth following."""
+COINCIDENCE = 1.0
+"""The extra weight of a resource that moves when the outcome does."""
+STALE = 0.5
+"""The weight of a resource's departure that was there before the onset: a leak, or old drift."""
+UNSHIFTED = 0.5
+"""The weight of a series whose shift is not established."""
+
+
+def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats:
+    """About the log of how many spreads each series moved, weighed by what it measures.
+
+    `kin` marks the series of the outcome's own service and kind.
+    """
+    seen = screened.departures
+    clarity = min(1, seen.plain_size[outcome] / CLEAR_OUTCOME)
+    likeness = seen.follows ** (LIKENESS_POWER * clarity)
+    # The floors order the series that moved; they must not hide a clear step on a high level.
+    size = np.maximum(seen.size, seen.plain_size / 2)
+    fresh = size * seen.fresh_size / np.maximum(seen.size, 1e-100)
+
+    # A resource is not held to the outcome's course: it can be ill long before the SLO is.
+    inner = STALE * size + (1 - STALE + COINCIDENCE * clarity * likeness) * fresh
+    alike = kinds.signal == kinds.signal[outcome]
+    load = np.isin(kinds.signal, (Signal.REQUESTS, Signal.VOLUME))
+    outer = size * likeness * np.select([alike, load], [1, LOAD], OTHER_KIND)
+
+    strength: Floats = np.where(kinds.signal == Signal.RESOURCE, inner, outer)
+    strength *= 1 - NOISE_SIZE / np.maximum(seen.plain_size, NOISE_SIZE)
+    strength[kinds.harm * seen.direction < 0] *= HARMLESS_DIRECTION
+    strength[kin] *= OUTCOMES_OWN
+    strength[~screened.shifted] *= UNSHIFTED
+    strength[~screened.judged] = 0
+    return strength

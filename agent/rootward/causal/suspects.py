@@ -1,0 +1,88 @@
+"""Gathers the evidence of series into one suspect for each service."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rootward.arrays import Floats, Ints, Mask
+from rootward.causal.departure import SPREAD_FLOOR
+from rootward.causal.kinds import Kinds, Signal, callee_of
+from rootward.causal.screen import Screen
+from rootward.series import Series
+from rootward.verdict import Role
+
+SECOND_SIGN = 0.5
+"""The weight of a service's second-best kind. More series of one kind add nothing."""
+GAP = 0.5
+"""The strength of a series that stopped or appeared while its service carried on."""
+SILENCE = 2 * float(np.log1p(1 / SPREAD_FLOOR))
+"""The strength of a service whose every series stopped: as much as any resource can have."""
+
+_CALLS = (Signal.LATENCY, Signal.ERRORS)
+
+
+@dataclass
+class Suspect:
+    service: str
+    series: Ints
+    """Those that point to it, strongest first."""
+    inner: float
+    """The strength of its resources."""
+    outer: float
+    """The strength of its latency, errors and the like, which a callee can bring about."""
+    breadth: float
+    """The strength of all its series together, which only breaks ties."""
+    discount: float = 1.0
+    off_path: bool = False
+    """Its requests have little to do with those of the outcome."""
+    role: Role = "suspect"
+    proven: bool = False
+    """A trusted structure shows that it changed, and that the change reaches the outcome."""
+    share: float | None = None
+    path: tuple[str, ...] = ()
+
+    @property
+    def weight(self) -> float:
+        return self.discount * _together(self.inner, self.outer)
+
+
+def members_by_service(series: Sequence[Series], kinds: Kinds) -> dict[str, Ints]:
+    """The series about each service. A caller's view of its calls is about the one it calls."""
+    members: dict[str, list[int]] = {one.service: [] for one in series}
+    for i, (one, of_calls) in enumerate(zip(series, np.isin(kinds.signal, _CALLS), strict=True)):
+        members[(of_calls and callee_of(one, members)) or one.service].append(i)
+    return {service: np.array(own, np.intp) for service, own in members.items() if own}
+
+
+def gap_strengths(screened: Screen, series: Sequence[Series]) -> tuple[Floats, Mask]:
+    """The strength of series that stopped or appeared, and which belong to a silent service."""
+    reporting = (screened.departures.incident_rows > 0) & ~screened.stopped
+    alive = {series[i].service for i in np.flatnonzero(reporting)}
+    dead = defaultdict(list)
+    for i in np.flatnonzero(screened.stopped):
+        if series[i].service not in alive:
+            dead[series[i].service].append(i)
+    silent = np.zeros(len(series), bool)
+    for own in dead.values():
+        silent[own] = len(own) > 1
+    appeared = reporting & (screened.departures.normal_rows == 0)
+    return np.select([silent, screened.stopped | appeared], [SILENCE, GAP]), silent
+
+
+def gather(service: str, members: Ints, strength: Floats, signal: Ints) -> Suspect:
+    ranked = members[np.argsort(-strength[members].round(9), kind="stable")]
+    ranked = ranked[strength[ranked] > 0]
+    best = np.zeros(len(Signal))
+    # A queue grows because requests take longer, so the two are one sign.
+    signs = np.where(signal[ranked] == Signal.WAITING, Signal.LATENCY, signal[ranked])
+    np.maximum.at(best, signs, strength[ranked])
+    second, first = np.sort(np.delete(best, Signal.RESOURCE))[-2:]
+    # Slowness and errors bring each other about, so one adds less to the other than a resource.
+    outer = float(first + SECOND_SIGN**2 * second)
+    return Suspect(service, ranked, best[Signal.RESOURCE], outer, float(strength[ranked].sum()))
+
+
+def _together(one: float, other: float) -> float:
+    return float(max(one, other) + SECOND_SIGN * min(one, other))

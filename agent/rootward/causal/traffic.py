@@ -1,0 +1,63 @@
+"""What the request rates say: who serves the outcome's visitors, and who is merely swamped."""
+
+import numpy as np
+
+from rootward.arrays import Floats, Ints
+from rootward.causal import shift
+from rootward.causal.departure import unit_deviations
+from rootward.causal.kinds import Kinds, Signal
+from rootward.causal.screen import Screen
+from rootward.causal.split import Split, in_chunks
+
+FULL_SURGE = 5.0
+"""A rise in requests by this factor excuses a service. Retries alone seldom reach it."""
+
+
+def shared_traffic(split: Split, kinds: Kinds, outcome: int) -> dict[str, float]:
+    """From 0 to 1 for each service: how much its requests normally move with the outcome's.
+
+    A service on the request path sees the same ups and downs as the front, and a batch job doesn't.
+    It is measured against the best link that the baseline shows, with the benefit of the doubt.
+    Services of which nothing can be said are left out.
+    """
+    series = split.window.series
+    rates = np.flatnonzero(kinds.signal == Signal.REQUESTS)
+    own = np.array([series[i].service == series[outcome].service for i in rates], bool)
+    if not own.any() or own.all():
+        return {}
+    total = sum(_patterns(split, some).sum(axis=0) for some in in_chunks(rates[own]))
+    front = unit_deviations(np.atleast_2d(total))[0]
+    parts = [_correlations(_patterns(split, some), front) for some in in_chunks(rates[~own])]
+    correlation, error = np.concatenate(parts, axis=1)
+    best = np.nanmax(correlation - 2 * error, initial=0)
+    if best <= 0:
+        return {}
+    links: dict[str, float] = {}
+    for i, link in zip(rates[~own], np.clip((correlation + error) / best, 0, 1), strict=True):
+        if not np.isnan(link):
+            links[series[i].service] = max(float(link), links.get(series[i].service, 0))
+    return links
+
+
+def surge(screened: Screen, kinds: Kinds, members: Ints) -> float:
+    """From 0 to 1: how much of a service's trouble a rise in its own requests accounts for."""
+    seen = screened.departures
+    risen = members[(seen.outlying[members] >= 0.5) & (seen.before[members] > 0)]
+    growth = np.log(np.maximum(seen.after[risen], seen.before[risen])) - np.log(seen.before[risen])
+    requests, resources = (
+        growth[kinds.signal[risen] == signal].max(initial=0)
+        for signal in (Signal.REQUESTS, Signal.RESOURCE)
+    )
+    return float(min(1, requests / max(resources, np.log(FULL_SURGE))))
+
+
+def _patterns(split: Split, series: Ints) -> Floats:
+    return unit_deviations(split.read(series)[0])[0]
+
+
+def _correlations(patterns: Floats, front: Floats) -> Floats:
+    """Each pattern's correlation with the front's, and Bartlett's standard error; NaN if empty."""
+    memory = shift.autocorrelation(patterns) * shift.autocorrelation(front)
+    rows = np.count_nonzero(patterns, axis=1) * shift.independent_part(memory)
+    error = np.where(rows > 0, 1 / np.sqrt(np.maximum(rows, 1)), np.nan)
+    return np.array([patterns @ front[0], error])
