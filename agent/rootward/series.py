@@ -1,12 +1,23 @@
 """What the analysis knows about a series, apart from its values."""
 
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct
 
 Kind = Literal["resource", "latency", "errors", "load", "other"]
 Labels = Mapping[str, str]
+
+NAME = "__name__"
+
+
+class Meaning(IntEnum):
+    GAUGE = 0
+    COUNTER = 1
+    """A running total, which falls only when its process restarts."""
+    DELTA = 2
+    """The number of events since the sample's start."""
 
 
 class Series(Struct, frozen=True, gc=False):
@@ -19,3 +30,14 @@ class Series(Struct, frozen=True, gc=False):
     pod: str | None = None
     kind: Kind | None = None
     """Set where config or the metric's type settles it; otherwise the name decides."""
+    meaning: Meaning = Meaning.GAUGE
+    """How it arrived. Counters and deltas are held as events per second."""
+
+    @property
+    def per_second(self) -> bool:
+        return self.meaning != Meaning.GAUGE
+
+
+def plain_name(name: str) -> str:
+    """Prometheus's spelling of a dotted name, so that one selector fits every format."""
+    return name.replace(".", "_")

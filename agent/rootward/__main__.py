@@ -1,0 +1,5 @@
+import sys
+
+from rootward.cli import main
+
+sys.exit(main())

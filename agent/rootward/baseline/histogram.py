@@ -1,0 +1,49 @@
+"""Quantiles and shares from the cumulative buckets of a histogram, as Prometheus takes them."""
+
+import numpy as np
+
+from rootward.arrays import Floats
+from rootward.series import NAME, Labels
+
+
+def bucket_bound(labels: Labels) -> float | None:
+    """The upper bound, if the labels are those of a bucket."""
+    if not labels.get(NAME, "").endswith("_bucket"):
+        return None
+    try:
+        bound = float(labels.get("le", ""))
+    except ValueError:
+        return None
+    return None if np.isnan(bound) else bound
+
+
+def quantile(q: float, bounds: Floats, totals: Floats) -> Floats:
+    """`totals` is `[bucket, row]`, by ascending `bounds`. NaN where nothing was observed.
+
+    >>> quantile(0.75, np.array([0.1, 0.5, np.inf]), np.array([[50.0], [90], [100]]))
+    array([0.35])
+    """
+    if len(bounds) < 2 or bounds[-1] != np.inf:
+        return np.full(totals.shape[1], np.nan)
+    rows = np.arange(totals.shape[1])
+    rising = np.maximum.accumulate(np.nan_to_num(totals), axis=0)
+    rank = q * rising[-1]
+    bucket = np.argmax(rising >= rank, axis=0)
+    below = np.where(bucket > 0, rising[bucket - 1, rows], 0)
+    inside = rising[bucket, rows] - below
+    # The first bucket starts at zero, and the open-ended one answers with the last finite bound.
+    upper = np.append(bounds[:-1], bounds[-2])[bucket]
+    lower = np.append(min(0, bounds[0]), bounds[:-1])[bucket]
+    result = lower + (upper - lower) * (rank - below) / np.where(inside > 0, inside, np.nan)
+    return np.where(totals[-1] > 0, result, np.nan)
+
+
+def count_under(limit: float, bounds: Floats, totals: Floats) -> float:
+    """The observations up to `limit` in one row, interpolated where it is not a bucket's bound."""
+    finite = np.isfinite(bounds)
+    edges, counts = bounds[finite], np.maximum.accumulate(np.nan_to_num(totals))[finite]
+    if not len(edges):
+        return np.nan
+    if edges[0] > 0:
+        edges, counts = np.append(0, edges), np.append(0, counts)
+    return float(np.interp(limit, edges, counts))

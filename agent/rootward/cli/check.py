@@ -1,0 +1,105 @@
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from rootward.config.load import load_config
+from rootward.config.schema import Config
+from rootward.detect.selection import Selection
+from rootward.engine import Engine
+from rootward.errors import InputError, suggest
+from rootward.ingest.call_graph import read_call_graph
+from rootward.ingest.intake import Intake
+from rootward.ingest.kafka_source import KafkaSource
+from rootward.publish.text import printable
+from rootward.series import NAME
+
+_SAMPLE_SECONDS, _MOST_SECONDS, _EXAMPLES = 300, 15, 3
+
+
+def run(arguments: Namespace) -> None:
+    config = load_config(arguments.config)
+    read_call_graph(config.graph)
+    found: dict[str, Any] = {"valid": True, "slos": {slo.name: [] for slo in config.slos}}
+    if arguments.connect:
+        found |= _findings(_sampled(config))
+    if arguments.json:
+        print(msgspec.json.encode(found).decode())
+        return
+    print(f"{arguments.config} is valid.")
+    for line in _lines(found):
+        print(printable(line))
+
+
+def _sampled(config: Config) -> Engine:
+    """An engine that has read the last few minutes of the topics."""
+    engine = Engine(config)
+    intake = Intake(config, engine.table, engine.dropped)
+    source = KafkaSource(config.kafka, max(_SAMPLE_SECONDS, 2 * config.step))
+    deadline = time.monotonic() + _MOST_SECONDS
+    try:
+        while time.monotonic() < deadline:
+            for batch in source.poll(0.2):
+                engine.accept(intake.samples(batch))
+            if source.errors and not source.lags:
+                raise InputError(f"cannot read from {config.kafka.brokers}: {source.last_error}")
+            if source.connected and not any(source.lags.values()):
+                break
+    finally:
+        source.close()
+    if absent := set(config.kafka.topics) - {partition.topic for partition in source.lags}:
+        topic = min(absent)
+        raise InputError(f"the cluster lists no topic {topic!r}{suggest(topic, source.topics)}")
+    if not source.lags:
+        raise InputError(f"no topic matches the pattern {config.kafka.topic_pattern!r}")
+    if intake.records and not engine.accepted:
+        raise InputError(f"no record read has a usable sample in the format {config.kafka.format}")
+    return engine
+
+
+def _findings(engine: Engine) -> dict[str, Any]:
+    held = [series for series in engine.table.series if series]
+    metrics = {series.labels[NAME] for series in held}
+
+    def matches(selection: Selection) -> dict[str, Any]:
+        names = sorted(series.name for series in selection.members.values())
+        wanted = selection.selector.name
+        if wanted in metrics:
+            examples = [series.name for series in held if series.labels[NAME] == wanted]
+            hint = f"; the topics have {examples[0]}"
+        else:
+            hint = suggest(wanted or "", metrics)
+        return {
+            "selector": selection.selector.text,
+            "series": len(names),
+            "examples": names[:_EXAMPLES],
+            "hint": "" if names else hint.removeprefix("; "),
+        }
+
+    def per_selector(selections: tuple[Selection, ...]) -> list[dict[str, Any]]:
+        by_size = sorted(selections, key=lambda selection: len(selection.members))
+        best = {selection.selector: selection for selection in by_size}
+        return [matches(selection) for selection in selections if selection in best.values()]
+
+    return {
+        "samples": engine.accepted,
+        "series": len(held),
+        "services": sorted({series.service for series in held}),
+        "dropped": dict(+engine.dropped),
+        "slos": {watch.name: per_selector(watch.indicator.selections) for watch in engine.watches},
+    }
+
+
+def _lines(found: dict[str, Any]) -> Iterator[str]:
+    if "samples" in found:
+        yield f"Read {found['samples']:,} samples of {found['series']:,} series."
+        yield f"Services ({len(found['services'])}): {', '.join(found['services'][:30])}"
+        yield from (f"Left out {n:,}: {reason}" for reason, n in found["dropped"].items())
+    for name, selectors in found["slos"].items():
+        yield f"SLO {name}"
+        for match in selectors:
+            hint = f"; {match['hint']}" if match["hint"] else ""
+            yield f"  {match['selector']} matches {match['series']} series{hint}"
+            yield from (f"    {example}" for example in match["examples"])

@@ -1,0 +1,18 @@
+"""Standard output: for people, or JSON alone."""
+
+from rootward.publish.text import as_text
+from rootward.verdict import Verdict
+
+
+class Printer:
+    name = "stdout"
+
+    def __init__(self, json: bool) -> None:
+        self._json = json
+
+    def send(self, verdict: Verdict) -> None:
+        print(verdict.to_json().decode() if self._json else as_text(verdict) + "\n", flush=True)
+
+    def remark(self, text: str) -> None:
+        if not self._json:
+            print(text, flush=True)

@@ -1,0 +1,32 @@
+import logging
+from argparse import Namespace
+
+from rootward.cli.output import Printer
+from rootward.config.load import load_config
+from rootward.errors import InputError
+from rootward.ingest.recording import read_recording
+from rootward.replay import Replay
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: Namespace) -> None:
+    config = load_config(arguments.config)
+    replay, printer = Replay(config), Printer(arguments.json)
+    incidents = set()
+    for verdict in replay.verdicts(read_recording(arguments.file)):
+        incidents.add(verdict.id)
+        printer.send(verdict)
+
+    engine = replay.engine
+    if not engine.accepted:
+        raise InputError(f"{arguments.file} has no samples in the format {config.kafka.format}")
+    for watch in engine.watches:
+        if not watch.ever_had_data:
+            log.warning("the SLO %s had no data; check its selectors", watch.name)
+    if dropped := +engine.dropped:
+        log.warning("left out: %s", ", ".join(f"{n:,} {why}" for why, n in sorted(dropped.items())))
+    printer.remark(
+        f"Records: {replay.intake.records:,}. Samples: {engine.accepted:,}. "
+        f"Series: {len(engine.table):,}. Incidents: {len(incidents)}."
+    )

@@ -1,0 +1,65 @@
+"""The config's `kafka` section as kafka-python's keyword arguments."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rootward.config.schema import Kafka, Tls
+from rootward.config.values import Secret
+from rootward.errors import InputError, suggest
+
+# The agent keeps its own positions and reads bytes.
+_RESERVED = {"enable_auto_commit", "key_deserializer", "value_deserializer", "value_serializer"}
+
+
+def client_options(kafka: Kafka, accepted: Mapping[str, object]) -> dict[str, Any]:
+    """The options for a client whose `DEFAULT_CONFIG` is `accepted`."""
+    options: dict[str, Any] = {
+        "bootstrap_servers": [str(broker) for broker in kafka.brokers],
+        "client_id": "rootward",
+        "bootstrap_timeout_ms": 5000,
+        "reconnect_backoff_max_ms": 5000,
+        "metrics_enabled": False,
+        "security_protocol": ("SASL_" if kafka.sasl else "")
+        + ("SSL" if kafka.tls else "PLAINTEXT"),
+    }
+    if isinstance(tls := kafka.tls, Tls):
+        files = {"cafile": tls.ca_file, "certfile": tls.cert_file, "keyfile": tls.key_file}
+        options |= {f"ssl_{key}": str(path) for key, path in files.items() if path}
+        options["ssl_password"] = tls.key_password.reveal() if tls.key_password else None
+    if sasl := kafka.sasl:
+        options |= {
+            "sasl_mechanism": sasl.mechanism,
+            "sasl_plain_username": sasl.username.reveal(),
+            "sasl_plain_password": sasl.password.reveal(),
+        }
+    return options | {key: value for key, value in passed_through(kafka).items() if key in accepted}
+
+
+def passed_through(kafka: Kafka) -> dict[str, Any]:
+    from kafka import KafkaConsumer, KafkaProducer
+
+    known = (KafkaConsumer.DEFAULT_CONFIG.keys() | KafkaProducer.DEFAULT_CONFIG.keys()) - _RESERVED
+    options = {}
+    for written, value in kafka.options.items():
+        key = written.replace(".", "_")
+        if key not in known:
+            problem = "is set by the agent" if key in _RESERVED else "is not a kafka-python option"
+            raise OptionError(written, problem + suggest(key, known, most=1))
+        try:
+            options[key] = _client_value(key, value)
+        except ValueError as error:
+            raise OptionError(written, str(error)) from None
+    return options
+
+
+def _client_value(key: str, value: Any) -> Any:
+    if key == "api_version" and value is not None:
+        parts = value if isinstance(value, list) else str(value).split(".")
+        return tuple(int(str(part)) for part in parts)
+    return Secret(value).reveal() if isinstance(value, dict) else value
+
+
+class OptionError(InputError):
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key

@@ -1,0 +1,169 @@
+"""Every config key, with its type and default. `docs/configuration.md` explains them."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from rootward.config.values import Address, Duration, Secret
+from rootward.naming import POD_LABELS, SERVICE_LABELS, Naming
+from rootward.selector import Selector, regex
+from rootward.series import Kind, plain_name
+
+Format = Literal["prometheus-json"]
+TopicName = Annotated[str, Meta(pattern=r"^[\w.-]{1,249}$")]
+Positive = Annotated[int, Meta(gt=0)]
+
+MOST_BASELINE_ROWS = 100_000
+
+
+class KeyFaultError(ValueError):
+    """A fault in one key of the section being checked."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"`{key}` {problem}")
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tls(Section, frozen=True, kw_only=True):
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    key_password: Secret | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("ca_file", "cert_file", "key_file"):
+            if (path := getattr(self, key)) and not path.is_file():
+                raise KeyFaultError(key, f"names {path}, which is not a file")
+
+
+class Sasl(Section, frozen=True, kw_only=True):
+    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    username: Secret
+    password: Secret
+
+
+class Kafka(Section, frozen=True, kw_only=True):
+    brokers: Annotated[list[Address], Meta(min_length=1)]
+    topics: list[TopicName] = []
+    topic_pattern: str | None = None
+    format: Format
+    verdict_topic: TopicName = "rootward.verdicts"
+    tls: Tls | bool = False
+    sasl: Sasl | None = None
+    options: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if not self.topics and not self.topic_pattern:
+            raise KeyFaultError("topics", "or `topic_pattern` is required")
+        if self.topic_pattern:
+            regex(self.topic_pattern)
+        if self.verdict_topic in self.topics:
+            raise KeyFaultError("verdict_topic", "must not be one of the topics that are read")
+
+    def reads(self, topic: str) -> bool:
+        if topic in self.topics:
+            return True
+        is_ours = topic == self.verdict_topic
+        return bool(self.topic_pattern and not is_ours and regex(self.topic_pattern)(topic))
+
+
+class Slo(Section, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(min_length=1, max_length=200)]
+    objective: float | None = None
+    bad: Selector | None = None
+    total: Selector | None = None
+    min_events: Positive = 10
+    series: Selector | None = None
+    quantile: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    under: Annotated[float, Meta(gt=0)] | None = None
+    above: float | None = None
+    below: float | None = None
+    lasting: Duration = field(default=Duration(0), name="for")
+
+    def __post_init__(self) -> None:
+        if self.objective is not None and not 1 <= self.objective < 100:
+            raise KeyFaultError(
+                "objective", "must be a percentage below 100, such as 99.9, to leave a budget"
+            )
+        if self.bad or self.total:
+            self._expect("counts bad events", {"objective", "bad", "total"}, set())
+        elif self.under is not None or self.objective is not None:
+            self._expect("counts slow requests", {"objective", "series", "under"}, set())
+        else:
+            self._expect("watches a series", {"series"}, {"quantile", "above", "below"})
+        for key in ("above", "below"):
+            if not math.isfinite(getattr(self, key) or 0):
+                raise KeyFaultError(key, "must be a finite number")
+        if self.above is not None and self.below is not None and self.below >= self.above:
+            raise KeyFaultError("below", "must be less than `above`, or every value is a breach")
+
+    def _expect(self, purpose: str, required: set[str], optional: set[str]) -> None:
+        for key in ("bad", "total", "series", "objective", "under", "quantile", "above", "below"):
+            given = getattr(self, key) is not None
+            if key in required and not given:
+                raise KeyFaultError(key, f"is required in an SLO that {purpose}")
+            if given and key not in required | optional:
+                raise KeyFaultError(key, f"has no meaning in an SLO that {purpose}")
+
+
+class Http(Section, frozen=True, kw_only=True):
+    listen: Address = Address("127.0.0.1:9464")
+
+
+class Limits(Section, frozen=True, kw_only=True):
+    series: Positive = 150_000
+    labels: Positive = 64
+    label_length: Positive = 4096
+    record_bytes: Positive = 16 * 1024 * 1024
+
+
+class Config(Section, frozen=True, kw_only=True):
+    kafka: Kafka
+    slos: Annotated[list[Slo], Meta(min_length=1, max_length=1000)]
+    step: Duration = Duration(15)
+    baseline: Duration | None = None
+    lateness: Duration | None = None
+    service_labels: list[str] = field(default_factory=lambda: list(SERVICE_LABELS))
+    pod_labels: list[str] = field(default_factory=lambda: list(POD_LABELS))
+    include: list[Selector] = []
+    exclude: list[Selector] = []
+    counters: list[Selector] = []
+    gauges: list[Selector] = []
+    kinds: dict[Kind, list[Selector]] = {}
+    graph: Path | None = None
+    limits: Limits = Limits()
+    http: Http = Http()
+    state_dir: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not 0.1 <= self.step <= 3600:
+            raise KeyFaultError("step", "must be between 100ms and 1h")
+        if not 60 <= self.baseline_rows <= MOST_BASELINE_ROWS:
+            raise KeyFaultError("baseline", f"must be 60 to {MOST_BASELINE_ROWS:,} steps long")
+        names = [slo.name for slo in self.slos]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise KeyFaultError("slos", f"has two SLOs named {twice!r}")
+
+    @property
+    def baseline_rows(self) -> int:
+        if self.baseline is None:
+            return min(max(round(6 * 3600 / self.step), 240), MOST_BASELINE_ROWS)
+        return round(self.baseline / self.step)
+
+    @property
+    def lateness_seconds(self) -> float:
+        """By default two steps, but long enough for a remote-write batch and no more than 30 s."""
+        return min(max(2 * self.step, 10), 30) if self.lateness is None else self.lateness
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(
+            [plain_name(label) for label in self.service_labels],
+            [plain_name(label) for label in self.pod_labels],
+            [(selector, kind) for kind, selectors in self.kinds.items() for selector in selectors],
+        )

@@ -1,0 +1,44 @@
+"""The states of an SLO: ok, pending, firing, and back to ok."""
+
+import math
+from typing import Literal
+
+Phase = Literal["ok", "pending", "firing"]
+Change = Literal["opened", "resolved"]
+
+RECOVERY_SECONDS = 300
+
+
+class IncidentTracker:
+    """Opens an incident on a lasting breach, and resolves it on a lasting recovery.
+
+    >>> tracker = IncidentTracker(step=300)
+    >>> [tracker.update(breached) for breached in (True, True, False, None, False)]
+    [None, 'opened', None, None, 'resolved']
+    """
+
+    def __init__(self, step: float, lasting: float = 0) -> None:
+        self._rows_to_open = max(2, math.ceil(lasting / step))
+        self._rows_to_resolve = max(2, math.ceil(RECOVERY_SECONDS / step))
+        self._streak = 0
+        """The run of rows against the phase: breached while ok, or healthy while firing."""
+        self._blind = 0
+        self.firing = False
+
+    @property
+    def phase(self) -> Phase:
+        return "firing" if self.firing else "pending" if self._streak else "ok"
+
+    def update(self, breached: bool | None) -> Change | None:
+        if breached is None:
+            # A row without data counts for neither side, and a long gap ends the run.
+            self._blind += 1
+            if self._blind > self._rows_to_resolve:
+                self._streak = 0
+            return None
+        self._blind = 0
+        self._streak = self._streak + 1 if breached != self.firing else 0
+        if self._streak < (self._rows_to_resolve if self.firing else self._rows_to_open):
+            return None
+        self.firing, self._streak = breached, 0
+        return "opened" if breached else "resolved"

@@ -1,0 +1,218 @@
+"""What each kind of SLO measures in a row, and how it judges that."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from rootward.baseline.histogram import count_under, quantile
+from rootward.baseline.rows import Row
+from rootward.config.schema import Slo
+from rootward.detect.burn_rate import BurnRateDetector
+from rootward.detect.reading import Reading
+from rootward.detect.selection import BucketSelection, Selection
+from rootward.detect.threshold import ThresholdDetector
+from rootward.selector import Selector
+from rootward.series import NAME, Kind, Labels, Series
+
+
+class Measurement(NamedTuple):
+    outcome: float
+    """The value that the analysis explains."""
+    reading: Reading
+    hurting: bool
+    """This very row is bad. A burn rate stays high for a while after the fault has ended."""
+
+
+class Indicator(ABC):
+    selections: tuple[Selection, ...]
+    """The first holds the series that the outcome is made of."""
+    kind: Kind | None = None
+
+    @abstractmethod
+    def measure(self, row: Row) -> Measurement: ...
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Forgets past rows."""
+
+    @property
+    @abstractmethod
+    def metric(self) -> str: ...
+
+    @property
+    def sources(self) -> dict[int, Series]:
+        return self.selections[0].members
+
+    @property
+    def per_second(self) -> bool:
+        return False
+
+    def burn_rates(self) -> dict[int, float]:
+        return {}
+
+
+class _Budgeted(Indicator):
+    """An objective on the share of bad events."""
+
+    def __init__(self, step: float, objective: float, min_events: int) -> None:
+        self._settings = step, objective, min_events
+        self.reset()
+
+    def reset(self) -> None:
+        self._detector = BurnRateDetector(*self._settings)
+
+    def burn_rates(self) -> dict[int, float]:
+        return self._detector.burn_rates()
+
+    def _judge(self, bad: float, total: float) -> Measurement:
+        ratio = min(bad / total, 1) if total > 0 else math.nan
+        return Measurement(ratio, self._detector.update(bad, total), ratio > self._detector.budget)
+
+
+class BadShare(_Budgeted):
+    kind = "errors"
+    metric = "error_ratio"
+
+    def __init__(
+        self, bad: Selector, total: Selector, step: float, objective: float, min_events: int
+    ) -> None:
+        super().__init__(step, objective, min_events)
+        self._bad, self._total = self.selections = Selection(bad), Selection(total)
+        self._rising_at = -math.inf
+        self._restarted_at = -math.inf
+        self._step = step
+
+    def measure(self, row: Row) -> Measurement:
+        bad, total = self._bad.joint(row.values), self._total.joint(row.values)
+        if len(row.fresh) and np.isin(row.fresh, self._total.positions).any():
+            self._restarted_at = row.time
+        if not math.isnan(bad):
+            self._rising_at = row.time if bad > 0 else -math.inf
+        elif not self._bad_went_missing(row.time):
+            bad = 0
+        return self._judge(bad, total)
+
+    def _bad_went_missing(self, now: float) -> bool:
+        """An error counter is often absent until the first error, and again after a restart.
+
+        But one that vanishes while it rises, with no restart, is lost data and not good news.
+        """
+        restarted = self._restarted_at >= self._rising_at - 4 * self._step
+        return self._bad.is_cumulative and now - self._rising_at < 3600 and not restarted
+
+
+class SlowShare(_Budgeted):
+    kind = "latency"
+    metric = "slow_request_ratio"
+
+    def __init__(
+        self, series: Selector, under: float, step: float, objective: float, min_events: int
+    ) -> None:
+        super().__init__(step, objective, min_events)
+        self._under, self._buckets = under, BucketSelection(series)
+        self.selections = (self._buckets,)
+
+    def measure(self, row: Row) -> Measurement:
+        bounds, totals = self._buckets.buckets(row.values)
+        total = totals[-1] if len(bounds) and bounds[-1] == math.inf else math.nan
+        slow = np.maximum(total - count_under(self._under, bounds, totals), 0)
+        return self._judge(float(slow), float(total))
+
+
+class _ValueDetector(Protocol):
+    def update(self, value: float) -> Reading: ...
+
+
+class Level(Indicator):
+    """A series against a threshold, or against its own past."""
+
+    def __init__(self, series: Selector, slo: Slo, step: float) -> None:
+        self._slo, self._step = slo, step
+        self.selections = (Selection(series),)
+        self.reset()
+
+    def reset(self) -> None:
+        self._detector: _ValueDetector
+        if self._slo.above is None and self._slo.below is None:
+            from rootward.detect.adaptive import AdaptiveDetector
+
+            self._detector = AdaptiveDetector(self._step)
+        else:
+            self._detector = ThresholdDetector(self._slo.above, self._slo.below)
+
+    @property
+    def metric(self) -> str:
+        names = sorted(series.labels[NAME] for series in self.sources.values())
+        return names[0] if names else self._slo.name
+
+    @property
+    def per_second(self) -> bool:
+        return self.selections[0].per_second
+
+    def measure(self, row: Row) -> Measurement:
+        value = self._value(row)
+        reading = self._detector.update(value)
+        return Measurement(value, reading, bool(reading.breached))
+
+    def _value(self, row: Row) -> float:
+        """Rates add up. Of several gauges the worst counts, as it would in an alerting rule."""
+        selection, below = self.selections[0], self._slo.below
+        if selection.per_second:
+            return selection.joint(row.values)
+        if self._slo.above is None:
+            return selection.joint(row.values, np.mean if below is None else np.min)
+        if below is not None and (lowest := selection.joint(row.values, np.min)) < below:
+            return lowest
+        return selection.joint(row.values, np.max)
+
+
+class _SummaryQuantile(Selection):
+    def __init__(self, selector: Selector, q: float) -> None:
+        super().__init__(selector)
+        self._written = f"{q:g}"
+
+    def wants(self, labels: Labels) -> bool:
+        return labels.get("quantile", "").rstrip("0") == self._written and super().wants(labels)
+
+
+class Quantile(Level):
+    """A quantile of a histogram, or the worst of the summaries that report that quantile."""
+
+    def __init__(self, series: Selector, q: float, slo: Slo, step: float) -> None:
+        super().__init__(series, slo, step)
+        self._q, self._buckets = q, BucketSelection(series)
+        self._summaries = _SummaryQuantile(series, q)
+        self.selections = (self._buckets, self._summaries)
+
+    @property
+    def sources(self) -> dict[int, Series]:
+        return self._buckets.members or self._summaries.members
+
+    @property
+    def metric(self) -> str:
+        return f"{super().metric.removesuffix('_bucket')}:p{100 * self._q:g}"
+
+    @property
+    def per_second(self) -> bool:
+        return False
+
+    def _value(self, row: Row) -> float:
+        if not self._buckets.members:
+            return self._summaries.joint(row.values, np.max)
+        bounds, totals = self._buckets.buckets(row.values)
+        return float(quantile(self._q, bounds, totals[:, None])[0])
+
+
+def indicator_for(slo: Slo, step: float) -> Indicator:
+    match slo:
+        case Slo(bad=Selector() as bad, total=Selector() as total, objective=float(objective)):
+            return BadShare(bad, total, step, objective, slo.min_events)
+        case Slo(series=Selector() as series, under=float(under), objective=float(objective)):
+            return SlowShare(series, under, step, objective, slo.min_events)
+        case Slo(series=Selector() as series, quantile=float(q)):
+            return Quantile(series, q, slo, step)
+        case Slo(series=Selector() as series):
+            return Level(series, slo, step)
+    raise AssertionError(f"the config admitted an SLO of no known kind: {slo.name}")

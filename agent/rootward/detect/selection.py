@@ -1,0 +1,102 @@
+"""The series that a selector matches, and their joint value in a row."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from rootward.arrays import Floats, Ints
+from rootward.baseline.histogram import bucket_bound
+from rootward.selector import Selector
+from rootward.series import NAME, Labels, Meaning, Series
+
+
+class Selection:
+    def __init__(self, selector: Selector) -> None:
+        self.selector = selector
+        self.members: dict[int, Series] = {}
+        self._positions: Ints | None = None
+
+    def wants(self, labels: Labels) -> bool:
+        return self.selector.matches(labels)
+
+    def offer(self, added: Iterable[tuple[int, Series]]) -> None:
+        if wanted := {at: series for at, series in added if self.wants(series.labels)}:
+            self.members |= wanted
+            self._changed()
+
+    def forget(self, positions: Ints) -> None:
+        for position in self.members.keys() & positions.tolist():
+            del self.members[position]
+            self._changed()
+
+    def _changed(self) -> None:
+        self._positions = None
+
+    @property
+    def positions(self) -> Ints:
+        if self._positions is None:
+            # In order of name, so that sums don't depend on which series arrived first.
+            ordered = sorted(self.members, key=lambda at: self.members[at].name)
+            self._positions = np.array(ordered, np.intp)
+        return self._positions
+
+    @property
+    def per_second(self) -> bool:
+        return any(series.per_second for series in self.members.values())
+
+    @property
+    def is_cumulative(self) -> bool:
+        return any(series.meaning == Meaning.COUNTER for series in self.members.values())
+
+    def joint(self, values: Floats, combine: Callable[[Floats], float] = np.sum) -> float:
+        """The members' values in a row, combined; NaN if none has one."""
+        found = values[self.positions]
+        found = found[~np.isnan(found)]
+        return float(combine(found)) if len(found) else math.nan
+
+
+class BucketSelection(Selection):
+    """The buckets of the histograms that a selector names, with or without `_bucket`."""
+
+    _layout: tuple[Floats, list[tuple[Ints, Floats]]] | None = None
+
+    def wants(self, labels: Labels) -> bool:
+        if bucket_bound(labels) is None:
+            return False
+        family = {**labels, NAME: labels[NAME].removesuffix("_bucket")}
+        return self.selector.matches(labels) or self.selector.matches(family)
+
+    def _changed(self) -> None:
+        super()._changed()
+        self._layout = None
+
+    def buckets(self, values: Floats) -> tuple[Floats, Floats]:
+        """The bounds, and the cumulative events per second of all the histograms together."""
+        if self._layout is None:
+            self._layout = self._lay_out()
+        bounds, layouts = self._layout
+        totals, any_whole = np.zeros(len(bounds)), False
+        for positions, own_bounds in layouts:
+            counts = values[positions]
+            # Buckets travel apart. A histogram that lacks one in this row would skew the rest.
+            whole = counts[~np.isnan(counts).any(axis=1)]
+            if len(whole):
+                any_whole = True
+                steps = np.searchsorted(own_bounds, bounds, side="right")
+                totals += np.append(0, whole.sum(axis=0))[steps]
+        return bounds, totals if any_whole else totals * np.nan
+
+    def _lay_out(self) -> tuple[Floats, list[tuple[Ints, Floats]]]:
+        """All bounds, and for each distinct set of bounds the `[histogram, bucket]` positions."""
+        histograms: dict[frozenset[tuple[str, str]], dict[float, int]] = {}
+        for position in self.positions.tolist():
+            labels = self.members[position].labels
+            identity = frozenset(pair for pair in labels.items() if pair[0] != "le")
+            histograms.setdefault(identity, {})[float(labels["le"])] = position
+        alike: dict[tuple[float, ...], list[list[int]]] = {}
+        for buckets in histograms.values():
+            own = tuple(sorted(buckets))
+            alike.setdefault(own, []).append([buckets[bound] for bound in own])
+        bounds = np.array(sorted({bound for own in alike for bound in own}))
+        return bounds, [(np.array(found), np.array(own)) for own, found in alike.items()]

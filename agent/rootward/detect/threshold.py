@@ -1,0 +1,16 @@
+"""A fixed limit on a series."""
+
+import math
+
+from rootward.detect.reading import Reading
+
+
+class ThresholdDetector:
+    def __init__(self, above: float | None, below: float | None) -> None:
+        self._above = math.inf if above is None else above
+        self._below = -math.inf if below is None else below
+
+    def update(self, value: float) -> Reading:
+        if math.isnan(value):
+            return Reading(None, value)
+        return Reading(value > self._above or value < self._below, value)

@@ -1,0 +1,25 @@
+"""Records as they come from a topic or a recording."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Partition(NamedTuple):
+    topic: str
+    partition: int
+
+
+class Batch(NamedTuple):
+    source: Partition
+    """For a file of bare records: its name, and -1."""
+    offsets: Sequence[int]
+    """For a file of bare records: line numbers."""
+    values: Sequence[bytes]
+    times: Sequence[float]
+    """The records' own timestamps in seconds, or NaN."""
+
+    def place(self, record: int) -> str:
+        topic, partition = self.source
+        if partition < 0:
+            return f"{topic}, line {self.offsets[record]}"
+        return f"topic {topic}, partition {partition}, offset {self.offsets[record]}"

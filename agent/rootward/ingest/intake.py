@@ -1,0 +1,89 @@
+"""Decodes batches for the engine, and accounts for everything that it cannot use."""
+
+import logging
+from collections import Counter
+
+import numpy as np
+
+from rootward.arrays import Mask
+from rootward.baseline.samples import Samples
+from rootward.baseline.series_table import Refusal, SeriesTable
+from rootward.config.schema import Config
+from rootward.ingest.batch import Batch
+from rootward.ingest.decoders import decoder_for
+from rootward.ingest.decoders.base import Decoded, Fault
+from rootward.throttle import Throttle
+
+log = logging.getLogger(__name__)
+
+# The ring holds float32, and rates and sums must fit as well.
+_LARGEST_VALUE = 1e30
+_LATEST_TIME = 1e11
+
+
+class Intake:
+    def __init__(self, config: Config, table: SeriesTable, dropped: Counter[str]) -> None:
+        self._limits, self._table, self._dropped = config.limits, table, dropped
+        self._decoder = decoder_for(config.kafka.format, table)
+        self._throttle = Throttle()
+        self.records = 0
+
+    def samples(self, batch: Batch) -> Samples:
+        self.records += len(batch.values)
+        batch = self._within_size(batch)
+        decoded = self._decoder.decode(batch.values, batch.times)
+        for fault in decoded.faults:
+            self._drop(batch, fault)
+        return self._usable(batch, decoded)
+
+    def _within_size(self, batch: Batch) -> Batch:
+        sizes = np.fromiter(map(len, batch.values), np.intp, len(batch.values))
+        unfit = (sizes == 0) | (sizes > self._limits.record_bytes)
+        if not unfit.any():
+            return batch
+        for at in np.flatnonzero(unfit).tolist():
+            too_large = Fault(at, "too_large", "see limits.record_bytes")
+            self._drop(batch, too_large if sizes[at] else Fault(at, "empty"))
+        kept = np.flatnonzero(~unfit).tolist()
+        offsets, values, times = batch.offsets, batch.values, batch.times
+        return Batch(
+            batch.source,
+            [offsets[at] for at in kept],
+            [values[at] for at in kept],
+            [times[at] for at in kept],
+        )
+
+    def _usable(self, batch: Batch, decoded: Decoded) -> Samples:
+        series, times, values, _ = samples = decoded.samples
+        timed = (times > 0) & (times < _LATEST_TIME)
+        usable = timed & (series >= 0)
+        finite = abs(values) < _LARGEST_VALUE
+        if usable.all() and finite.all():
+            return samples
+
+        def drop(which: Mask, reason: str) -> None:
+            if count := int(np.count_nonzero(which)):
+                self._drop(batch, Fault(int(decoded.records[which.argmax()]), reason), count)
+
+        for refusal in Refusal:
+            drop(series == refusal, refusal.name.lower())
+        drop((series >= 0) & ~timed, "bad_time")
+        # These stay in the batch as gaps, which is how a stale marker ends its series.
+        drop(usable & ~finite, "non_finite")
+        return samples._replace(values=np.where(finite, values, np.nan)).take(usable)
+
+    def _drop(self, batch: Batch, fault: Fault, count: int = 1) -> None:
+        self._dropped[fault.reason] += count
+        if fault.reason == "excluded" or not self._throttle.allows(fault.reason):
+            return
+        detail = fault.detail
+        if fault.reason == "series_limit":
+            metric, label, values = self._table.widest_label()
+            detail = f"the label {label} has {values} values, mostly on {metric}; exclude it"
+        log.warning(
+            "skipped input (%s, %d so far) at %s%s",
+            fault.reason,
+            self._dropped[fault.reason],
+            batch.place(fault.record),
+            f": {detail[:200]!r}" if detail else "",
+        )

@@ -1,0 +1,60 @@
+"""How far the live agent may close rows, given partitions that are read at different speeds."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+
+from rootward.ingest.batch import Partition
+
+# Long enough for a fetch to show that a partition which looked empty really is.
+_SETTLE_SECONDS = 2.0
+# A partition that has unread records but delivers none, say for want of a leader, stops counting.
+_STUCK_SECONDS = 60.0
+
+
+class Pacer:
+    """`now` is always the wall clock, and `stream_time` the vote of the series."""
+
+    def __init__(self, lateness: float) -> None:
+        self._lateness = lateness
+        self._reached: dict[Partition, float] = {}
+        self._waiting_since: dict[Partition, float] = {}
+        self._behind: list[Partition] = []
+        self._recent: deque[tuple[float, float]] = deque([(-math.inf, -math.inf)])
+        self._busy_at = -math.inf
+
+    @property
+    def caught_up(self) -> bool:
+        return not self._behind
+
+    def delivered(self, partition: Partition, sample_time: float | None, now: float) -> None:
+        """`sample_time` is the median of a batch, or None if the batch had no samples."""
+        self._waiting_since[partition] = now
+        if sample_time is not None:
+            self._reached[partition], self._busy_at = sample_time, now
+
+    def interrupted(self, now: float) -> None:
+        """Reading was paused or failed, so silence says nothing about the producers."""
+        self._busy_at = now
+        self._waiting_since = dict.fromkeys(self._waiting_since, now)
+
+    def watermark(self, stream_time: float, lags: Mapping[Partition, int], now: float) -> float:
+        since = self._waiting_since
+        self._waiting_since = since = {at: since.get(at, now) for at, lag in lags.items() if lag}
+        self._behind = [at for at in since if now - since[at] < _STUCK_SECONDS]
+        if not self._behind and now - self._busy_at > max(self._lateness, _SETTLE_SECONDS):
+            # Whatever was late has had its time.
+            return stream_time
+
+        self._recent.append((now, stream_time))
+        while self._recent[1][0] < now - _SETTLE_SECONDS:
+            self._recent.popleft()
+        slowest = min((self._reached.get(at, -math.inf) for at in lags), default=-math.inf)
+        settled = max(self._recent[0][1], slowest - self._lateness)
+        unread = min((self._reached.get(at, -math.inf) for at in self._behind), default=math.inf)
+        return min(stream_time - self._lateness, unread - self._lateness, settled)
+
+    def all_but_slowest(self) -> list[Partition]:
+        """The partitions to pause when too many samples are waiting for the slowest."""
+        ordered = sorted(self._behind, key=lambda at: self._reached.get(at, -math.inf))
+        return ordered[1:]

@@ -1,0 +1,45 @@
+"""Writes verdicts to the verdict topic, keyed by incident so that revisions stay in order."""
+
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.errors import KafkaError
+
+from rootward.config.kafka_options import client_options
+from rootward.config.schema import Kafka
+from rootward.publish.outbox import DeliveryError
+from rootward.verdict import Verdict
+
+# The outbox does the retrying, so the client should give up soon.
+_DEFAULTS = {
+    "enable_idempotence": False,
+    "retries": 0,
+    "max_block_ms": 5000,
+    "request_timeout_ms": 10_000,
+}
+
+
+def new_producer(kafka: Kafka, **settings: object) -> Any:
+    return KafkaProducer(**settings | client_options(kafka, KafkaProducer.DEFAULT_CONFIG))
+
+
+class KafkaSink:
+    name = "kafka"
+
+    def __init__(self, kafka: Kafka) -> None:
+        self._kafka = kafka
+        self._producer: Any = None
+
+    def send(self, verdict: Verdict) -> None:
+        try:
+            self._producer = self._producer or new_producer(self._kafka, **_DEFAULTS)
+            sent = self._producer.send(
+                self._kafka.verdict_topic, key=verdict.id.encode(), value=verdict.to_json()
+            )
+            sent.get(timeout=15)
+        except (KafkaError, OSError) as error:
+            # A new client has no queue from which an old revision could follow a newer one.
+            if producer := self._producer:
+                self._producer = None
+                producer.close(timeout=0)
+            raise DeliveryError(f"{type(error).__name__}: {str(error)[:200]}") from None

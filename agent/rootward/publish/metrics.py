@@ -1,0 +1,130 @@
+"""Names every exported metric, and builds them at scrape time so that old causes vanish."""
+
+import math
+from collections.abc import Callable, Iterator
+from enum import Enum
+from itertools import groupby
+from typing import get_args
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from rootward.status import InputStatus, SinkStatus, SloState, SloStatus, Status
+from rootward.verdict import Verdict
+
+MOST_CAUSES = 5
+_LONGEST_LABEL = 200
+
+
+class Exported(Enum):
+    """Each is the name without its prefix, the help text, and the labels."""
+
+    CAUSE_SCORE = ("cause_score", "Score of a ranked service, 0 to 1.", "slo service role rank")
+    CAUSE_SHARE = ("cause_share", "Part of the outcome's change explained.", "slo service")
+    VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo status")
+    ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo")
+    SLO_STATE = ("slo_state", "1 for the state that an SLO is in.", "slo state")
+    SLO_VALUE = ("slo_value", "The value that an SLO watches, in the last row.", "slo")
+    SLO_BURN = ("slo_burn_rate", "Error budget burn rate.", "slo window")
+    SLO_SERIES = ("slo_matched_series", "Series that an SLO's selectors match.", "slo")
+    CONNECTED = ("kafka_connected", "1 while the brokers answer.", "")
+    KAFKA_ERRORS = ("kafka_errors_total", "Failed attempts to read from Kafka.", "")
+    LAG = ("kafka_lag_records", "Records not yet read.", "topic")
+    RECORDS = ("records_total", "Records read.", "")
+    SAMPLES = ("samples_total", "Samples with a usable series, time and value.", "")
+    DROPPED = ("dropped_total", "Records and samples left out.", "reason")
+    SERIES = ("series", "Series held.", "")
+    HISTORY = ("history_seconds", "Length of the history held.", "")
+    ROW_TIME = ("last_row_timestamp_seconds", "End of the last closed row.", "")
+    SILENCE = ("input_silence_seconds", "Time since the last sample arrived.", "")
+    ANALYSES = ("analyses_total", "Analyses run.", "")
+    ANALYSIS_TIME = ("analysis_seconds_total", "Time spent in analyses.", "")
+    ANALYSIS_FAILURES = ("analysis_failures_total", "Analyses that failed.", "")
+    JOBS = ("analysis_backlog", "Jobs waiting for the analysis thread.", "")
+    SINK_WAITING = ("sink_waiting", "Verdicts not yet delivered.", "sink")
+    SINK_DELIVERED = ("sink_delivered_total", "Verdicts delivered.", "sink")
+    SINK_FAILURES = ("sink_failures_total", "Failed attempts to deliver.", "sink")
+    SINK_GIVEN_UP = ("sink_given_up_total", "Verdicts never delivered.", "sink")
+
+    def __init__(self, name: str, description: str, labels: str) -> None:
+        self.description, self.labels = description, labels.split()
+        self._name = f"rootward_{name}"
+
+    def __str__(self) -> str:
+        return self._name
+
+
+Point = tuple[Exported, float | None, *tuple[str, ...]]
+
+
+class StatusCollector(Collector):
+    def __init__(self, status: Callable[[], Status]) -> None:
+        self._status = status
+
+    def collect(self) -> Iterator[Metric]:
+        ordered = sorted(_points(self._status()), key=lambda point: str(point[0]))
+        for metric, points in groupby(ordered, key=lambda point: point[0]):
+            family_type = (
+                CounterMetricFamily if str(metric).endswith("_total") else GaugeMetricFamily
+            )
+            family = family_type(str(metric), metric.description, labels=metric.labels)
+            unique = {
+                tuple(label[:_LONGEST_LABEL] for label in labels): value
+                for _, value, *labels in points
+                if value is not None and not math.isnan(value)
+            }
+            for labels, value in unique.items():
+                family.add_metric(labels, value)
+            yield family
+
+
+def _points(status: Status) -> Iterator[Point]:
+    yield from _input_points(status.input)
+    yield Exported.ANALYSES, status.analyses
+    yield Exported.ANALYSIS_TIME, status.analysis_seconds
+    yield Exported.ANALYSIS_FAILURES, status.analysis_failures
+    yield Exported.JOBS, status.jobs_waiting
+    for slo in status.input.slos:
+        yield from _slo_points(slo)
+    for verdict in status.firing:
+        yield from _verdict_points(verdict)
+    for sink in status.sinks:
+        yield from _sink_points(sink)
+
+
+def _input_points(status: InputStatus) -> Iterator[Point]:
+    yield Exported.CONNECTED, status.connected
+    yield Exported.KAFKA_ERRORS, status.kafka_errors
+    yield Exported.RECORDS, status.records
+    yield Exported.SAMPLES, status.samples
+    yield Exported.SERIES, status.series
+    yield Exported.HISTORY, status.history_seconds
+    yield Exported.ROW_TIME, status.row_time
+    yield Exported.SILENCE, status.silent_seconds
+    yield from ((Exported.LAG, lag, topic) for topic, lag in status.lags.items())
+    yield from ((Exported.DROPPED, count, reason) for reason, count in status.dropped.items())
+
+
+def _slo_points(slo: SloStatus) -> Iterator[Point]:
+    yield Exported.SLO_VALUE, slo.value, slo.name
+    yield Exported.SLO_SERIES, slo.matched, slo.name
+    for state in get_args(SloState):
+        yield Exported.SLO_STATE, slo.state == state, slo.name, state
+    for seconds, rate in slo.burn_rates.items():
+        window = f"{seconds // 3600}h" if seconds >= 3600 else f"{seconds // 60}m"
+        yield Exported.SLO_BURN, rate, slo.name, window
+
+
+def _verdict_points(verdict: Verdict) -> Iterator[Point]:
+    yield Exported.VERDICT, 1, verdict.slo, verdict.status
+    yield Exported.ONSET, verdict.onset, verdict.slo
+    for rank, entry in enumerate(verdict.ranking[:MOST_CAUSES], 1):
+        yield Exported.CAUSE_SCORE, entry.score, verdict.slo, entry.service, entry.role, str(rank)
+        yield Exported.CAUSE_SHARE, entry.share, verdict.slo, entry.service
+
+
+def _sink_points(sink: SinkStatus) -> Iterator[Point]:
+    yield Exported.SINK_WAITING, sink.waiting, sink.name
+    yield Exported.SINK_DELIVERED, sink.delivered, sink.name
+    yield Exported.SINK_FAILURES, sink.failures, sink.name
+    yield Exported.SINK_GIVEN_UP, sink.given_up, sink.name

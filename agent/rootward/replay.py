@@ -1,0 +1,39 @@
+"""Runs recorded batches through the same engine and analyst as the live agent."""
+
+from collections.abc import Iterable, Iterator
+
+from rootward.analyst import Analyst
+from rootward.config.schema import Config
+from rootward.engine import Engine
+from rootward.ingest.batch import Batch
+from rootward.ingest.call_graph import read_call_graph
+from rootward.ingest.intake import Intake
+from rootward.verdict import Verdict
+
+# Rows stay open while fewer samples than this are waiting, so that a file may hold one partition
+# after another.
+REORDERED_SAMPLES = 5_000_000
+
+
+class Replay:
+    def __init__(self, config: Config) -> None:
+        self.engine = Engine(config)
+        self.analyst = Analyst(config, read_call_graph(config.graph))
+        self.intake = Intake(config, self.engine.table, self.engine.dropped)
+        self._lateness = config.lateness_seconds
+
+    def verdicts(self, batches: Iterable[Batch]) -> Iterator[Verdict]:
+        engine = self.engine
+        for batch in batches:
+            engine.accept(self.intake.samples(batch))
+            # Only closing rows lets old series go and make room for new ones.
+            if engine.grid.waiting > REORDERED_SAMPLES or engine.table.is_crowded:
+                yield from self._advance(engine.clock.now - self._lateness)
+                engine.drop_wrong_clocks()
+        yield from self._advance(engine.clock.now)
+        # A wrong clock takes two looks to confirm.
+        engine.drop_wrong_clocks()
+        engine.drop_wrong_clocks()
+
+    def _advance(self, until: float) -> Iterator[Verdict]:
+        return filter(None, map(self.analyst.work, self.engine.advance(until)))
