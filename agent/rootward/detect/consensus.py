@@ -10,9 +10,9 @@ import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.window import Window
-from rootward.detect.runs import cuts
+from rootward.detect.runs import cuts, memory_of
 
-QUORUM = 2.5
+QUORUM = 1.5
 """A vote is the log of a series' evidence, so this takes several series or a very clear one."""
 MOST_VOTERS = 400
 SHARPNESS = 8
@@ -104,12 +104,11 @@ def _votes(values: Floats, splits: Ints) -> Floats:
     later = np.arange(values.shape[1]) >= splits[best]
     residual = np.nan_to_num(np.where(later, scores(after), scores(before)))
     # The ratio assumes independent, normal rows. Memory and heavy tails both inflate it.
-    energy = np.vecdot(residual, residual) + 1e-9
-    memory = np.clip(np.vecdot(residual[:, 1:], residual[:, :-1]) / energy, 0, 0.99)
+    memory = np.minimum([memory_of(series) for series in residual], later.sum(axis=1))
     present = ~np.isnan(values)
     kurtosis = np.maximum(_kurtosis(residual, present), _kurtosis(residual, present & later))
     peak = gain.max(axis=1)
-    evidence = peak * (1 - memory) / (1 + memory) / np.maximum(1, (kurtosis - 1) / 2)
+    evidence = peak / memory / np.maximum(1, (kurtosis - 1) / 2)
     weight = np.log(np.maximum(1, evidence / (2 * np.log(values.shape[1]))))
     votes: Floats = weight @ (gain / np.maximum(peak, 1e-9)[:, None]) ** SHARPNESS
     return votes
