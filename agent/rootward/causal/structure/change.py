@@ -1,6 +1,6 @@
 """Cross-regression: does a series' normal regression on its parents still hold in the incident?
 
-Three tests, for the residual's mean, its variance and the weights. Each gives a standard normal
+Three tests, for the residual's mean, its spread and the weights. Each gives a standard normal
 deviate, and allows for correlated rows, heavy tails and the error of the fitted weights.
 """
 
@@ -9,12 +9,15 @@ import math
 import numpy as np
 
 from rootward.arrays import Floats, Mask
+from rootward.causal.structure.graph import Parents
 from rootward.causal.structure.mechanisms import Mechanisms, Regression
 from rootward.causal.structure.periods import Periods
+from rootward.causal.structure.whitening import Innovations
 
 FALSE_ALARM_RATE = 0.01
 """The chance that any unchanged series is called changed."""
 LEAST_STRETCHES = 20
+LEAST_FREEDOM = 10
 TESTS = 3
 TINY = 1e-12
 
@@ -38,11 +41,11 @@ def surprise(deviate: float) -> float:
 
 def _strongest_test(periods: Periods, mechanisms: Mechanisms, child: int) -> float:
     parents, fit = mechanisms.parents[child], mechanisms.regressions[child]
-    before = mechanisms.baseline[child, mechanisms.observed(child, periods.baseline_seen)]
+    before = mechanisms.baseline[child][mechanisms.observed(child, periods.baseline_seen)]
     rows = mechanisms.observed(child, periods.incident_seen)
-    after = mechanisms.incident[child, rows] - before.mean()
+    after = mechanisms.incident[child][rows] - before.mean()
     before = before - before.mean()
-    inputs = periods.incident.take(parents, axis=0)[:, rows]
+    inputs = periods.incident.take(parents, axis=0).compress(rows, axis=1)
     input_shift = inputs.mean(axis=1)
     mean = _mean_test(before, after, float(input_shift @ fit.uncertainty @ input_shift))
     if len(periods.innovations) > 1:
@@ -62,7 +65,7 @@ def _mean_test(before: Floats, after: Floats, misfit: float) -> float:
     variance = float(means @ means / len(means) * np.sum(1 / np.maximum(stretches, 1)))
     # Student's t, with fewer degrees of freedom for few stretches or a heavy tail.
     excess = max(_kurtosis(means) - 3, 0) / max(stretches[0], 1)
-    freedom = max(4, min(1.5 * stretches[1], 4 + 6 / (excess + TINY)))
+    freedom = min(max(1.5 * stretches[1], LEAST_FREEDOM), 4 + 6 / (excess + TINY))
     squared = after.mean() ** 2 / (variance + misfit + TINY)
     return math.sqrt((freedom - 0.5) * math.log1p(squared / freedom))
 
@@ -77,23 +80,32 @@ def _wider_test(before: Floats, after: Floats, misfit: float) -> float:
 
 
 def _refit_tests(periods: Periods, child: int, mechanisms: Mechanisms) -> tuple[float, float]:
-    """With many rows, fits the incident too, and compares the variances and the weights."""
+    """With many rows, fits the incident too, and compares the spreads and the weights."""
     parents, fit = mechanisms.parents[child], mechanisms.regressions[child]
     normal, later = periods.innovations
     refit = Regression.fit(later.covariance, later.count, child, parents)
-    residual = normal.values[child] - fit.weights @ normal.values.take(parents, axis=0)
-    error = math.sqrt(max(_kurtosis(residual) - 1, 1) * (1 / normal.count + 1 / later.count))
-    # Whitening and the parents use up rows, which shrinks each period's variance differently.
-    shrinkage = [
-        (period.count - len(parents)) / period.values.shape[1] for period in (normal, later)
-    ]
-    variance = abs(math.log(refit.variance / shrinkage[1] * shrinkage[0] / fit.variance)) / error
+    before, after = (
+        _log_size(period, child, parents, regression)
+        for period, regression in ((normal, fit), (later, refit))
+    )
+    spread = abs(after[0] - before[0]) / math.sqrt(before[1] + after[1])
     if not parents:
-        return variance, 0
+        return spread, 0
     # Wilson and Hilferty's approximation to the chi-squared distribution.
-    spread = 2 / (9 * len(parents))
+    variance = 2 / (9 * len(parents))
     root = (fit.distance(refit) / len(parents)) ** (1 / 3)
-    return variance, (root - 1 + spread) / math.sqrt(spread)
+    return spread, (root - 1 + variance) / math.sqrt(variance)
+
+
+def _log_size(
+    period: Innovations, child: int, parents: Parents, fit: Regression
+) -> tuple[float, float]:
+    """The log of the mean absolute residual, and its variance. Heavy tails sway it little."""
+    sizes = np.abs(period.values[child] - fit.weights @ period.values.take(parents, axis=0))
+    # Whitening and the parents use up rows, which shrinks each period's residual differently.
+    rows = period.count - len(parents)
+    size = float(sizes.mean()) + TINY**0.5
+    return math.log(size * math.sqrt(len(sizes) / rows)), max(sizes.var() / size**2, 0.3) / rows
 
 
 def _memory(centred: Floats, lag: int) -> float:

@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from rootward.arrays import Ints
+from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.causal.structure.ancestors import AncestorStep, causal_order
 from rootward.causal.structure.change import change_evidence, significant
 from rootward.causal.structure.explanation import Explanation, with_outcome
+from rootward.causal.structure.graph import Graph
 from rootward.causal.structure.likelihood import Likelihood
 from rootward.causal.structure.mechanisms import Mechanisms
 from rootward.causal.structure.parents import ParentSelector
-from rootward.causal.structure.periods import Periods, read_periods
+from rootward.causal.structure.periods import OUTCOME, Periods, read_periods
 from rootward.causal.structure.repair import Repair
 from rootward.causal.structure.shares import explained_by, outcome_shares, strongest_paths
 from rootward.causal.structure.trust import graph_trust, noise_trust, trusted_edges
 from rootward.causal.structure.weak_links import add_weak_links
+
+MOST_TRUST_FROM_REPAIR = 2
+"""Repair mends a few edges: it can't be expected to raise the trust by a larger factor."""
 
 
 def explain(
@@ -33,37 +37,53 @@ def explain(
 
     `candidates` and `outcome` are positions in `window.series`, and the rows are ascending
     positions in `window.times`. Pass up to a few hundred candidates, unshifted ones too: a path
-    may run through them. `moments` saves work and doesn't change the answer. If the noise alone
-    shows that the trust would be below `least_trust`, nothing is learned or modelled.
+    may run through them. `moments` saves work and doesn't change the answer. Once it is clear that
+    the trust would be below `least_trust`, the work stops and no series counts as modelled.
     """
     series = with_outcome(candidates, outcome)
     stored = moments or StoredMoments()
     periods = read_periods(window, series, outcome, baseline_rows, incident_rows, stored)
     if periods is None or (noise := noise_trust(periods)) < least_trust:
         return Explanation.unknown(series)
-    target = periods.series.tolist().index(outcome)
-    return _explain(periods, target, ancestors, noise).spread_over(series)
 
-
-def _explain(periods: Periods, outcome: int, ancestors: AncestorStep, noise: float) -> Explanation:
-    selector = ParentSelector(periods.innovations)
+    selector = ParentSelector.of(periods.innovations)
     graph = selector.graph_in_order(causal_order(ancestors, periods, selector))
+    first_trust = noise * graph_trust(periods, Mechanisms.fit(periods, graph))
+    if first_trust * MOST_TRUST_FROM_REPAIR < least_trust:
+        return Explanation.unknown(series)
     repair = Repair(graph, selector, Likelihood(periods, selector))
     repair.run()
-    mechanisms = Mechanisms.fit(periods, graph)
-    change = change_evidence(periods, mechanisms)
-    changed = significant(change)
-    if add_weak_links(periods, graph, changed, outcome):
-        mechanisms = Mechanisms.fit(periods, graph)
-    trusted = trusted_edges(periods, mechanisms, repair)
 
-    paths = strongest_paths(graph, mechanisms.weights, outcome)
+    mechanisms, change = _cross_regress(periods, graph)
+    if add_weak_links(periods, graph, significant(change)):
+        mechanisms, change = _cross_regress(periods, graph)
+    trusted = trusted_edges(periods, mechanisms, repair)
+    trust = noise * graph_trust(periods, mechanisms, trusted)
+    explanation = _summarise(periods, graph, mechanisms, change, trusted, trust)
+    return explanation.spread_over(series, periods.stand_ins)
+
+
+def _cross_regress(periods: Periods, graph: Graph) -> tuple[Mechanisms, Floats]:
+    mechanisms = Mechanisms.fit(periods, graph)
+    return mechanisms, change_evidence(periods, mechanisms)
+
+
+def _summarise(
+    periods: Periods,
+    graph: Graph,
+    mechanisms: Mechanisms,
+    change: Floats,
+    trusted: Mask,
+    trust: float,
+) -> Explanation:
+    changed = significant(change)
+    paths = strongest_paths(graph, mechanisms.weights)
     reaches = graph.mask(paths)
     causes = changed & reaches
-    shares = outcome_shares(periods, mechanisms, outcome, changed)
+    shares = outcome_shares(periods, mechanisms, changed)
     shares[~causes] = np.nan
     if np.isnan(shares).all():
-        outcome_explained = float(causes.any() and not changed[outcome])
+        outcome_explained = float(causes.any() and not changed[OUTCOME])
     else:
         outcome_explained = float(np.clip(shares[causes].sum(), 0, 1))
     series = periods.series
@@ -79,6 +99,6 @@ def _explain(periods: Periods, outcome: int, ancestors: AncestorStep, noise: flo
         paths=tuple(tuple(series[list(paths.get(i, ()))].tolist()) for i in range(len(series))),
         share=shares,
         outcome_explained=outcome_explained,
-        outcome_changed=bool(changed[outcome]),
-        trust=noise * graph_trust(periods, mechanisms, trusted),
+        outcome_changed=bool(changed[OUTCOME]),
+        trust=trust,
     )

@@ -1,5 +1,6 @@
 """What the structure says about an incident."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -10,7 +11,10 @@ from rootward.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True)
 class Explanation:
-    """One entry for each of `series`. Parents and paths are positions in the window too."""
+    """One entry for each of `series`. Parents and paths are positions in the window too.
+
+    Exact copies, such as bytes and MiB, are modelled once and all get that entry, share included.
+    """
 
     series: Ints
     """The candidates as given, then the outcome if it was not among them."""
@@ -51,10 +55,10 @@ class Explanation:
         no, zero, none = np.zeros(size, bool), np.zeros(size), ((),) * size
         return cls(series, no, zero, no, zero, zero, none, no, none, zero + np.nan, 0.0, False, 0.0)
 
-    def spread_over(self, series: Ints) -> "Explanation":
+    def spread_over(self, series: Ints, stand_ins: Mapping[int, int]) -> "Explanation":
         """The same findings in the order of `series`, which may add some that were not modelled."""
         position = {name: i for i, name in enumerate(self.series.tolist())}
-        source = [position.get(name, -1) for name in series.tolist()]
+        source = [position.get(stand_ins.get(name, -1), -1) for name in series.tolist()]
         blank = self.unknown(series[:1])
         entries: dict[str, Any] = {"series": series}
         for field in fields(self)[1:]:

@@ -28,6 +28,11 @@ class Graph:
         """Pairs of parent and child."""
         return [(parent, child) for child, parents in enumerate(self.parents) for parent in parents]
 
+    def edges_at(self, nodes: Sequence[int]) -> list[tuple[int, int]]:
+        """The edges into or out of any of the nodes."""
+        inward = {(parent, node) for node in nodes for parent in self.parents[node]}
+        return sorted(inward | {(node, child) for node in nodes for child in self._children[node]})
+
     def upstream(self, nodes: Iterable[int]) -> set[int]:
         """The nodes and their ancestors."""
         return _closure(nodes, self.parents)

@@ -24,7 +24,7 @@ class Likelihood:
         self._periods = periods
         self._selector = selector
         self._shift = periods.incident.mean(axis=1)
-        self._pooled = np.average(selector.covariances, axis=0, weights=selector.counts)
+        self._pooled = selector.pooled().covariances[0]
 
     def score(self, child: int, parents: Parents) -> float:
         """The log-likelihood with noise of any shape, less penalties for edges and for a change."""

@@ -1,5 +1,6 @@
 """The baseline and the incident, cleaned and whitened for learning."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,11 @@ import numpy as np
 from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.moments import Moments, StoredMoments, finite_or_gap, with_lags
 from rootward.baseline.window import Window
+from rootward.causal.structure import gaps
 from rootward.causal.structure.whitening import Innovations, informative_lags, whiten
 
+OUTCOME = 0
+COPY_TOLERANCE = 1e-6
 LEAST_ROWS = 30
 LEAST_SEEN = 0.5
 ROWS_PER_SERIES = 3
@@ -21,9 +25,11 @@ class Periods:
     """The series that can be modelled, in units of their baseline's spread around its mean."""
 
     series: Ints
-    """Positions in the window."""
+    """Positions in the window, with the outcome first. Later steps number the series as here."""
+    stand_ins: Mapping[int, int]
+    """The series modelled in place of each usable one: itself, unless it is a copy of another."""
     coverage: float
-    """The share of usable series that the baseline had enough rows for."""
+    """The share of distinct series that the baseline had enough rows for."""
     baseline: Floats
     """`[series, row]`, with gaps filled."""
     incident: Floats
@@ -48,44 +54,59 @@ def read_periods(
     if len(paired_rows) < LEAST_ROWS or len(incident_rows) == 0:
         return None
     # In order of name, so that ties fall the same way however the series were listed.
-    series = np.array(sorted(set(series.tolist()), key=lambda i: window.series[i].name))
+    others = sorted(set(series.tolist()) - {outcome}, key=lambda i: window.series[i].name)
+    series = np.array([outcome, *others])
     values = finite_or_gap(window.read(series))
     seen = ~np.isnan(values)
     usable = _usable(values, seen, paired_rows, incident_rows)
-    if not usable[series == outcome].all() or usable.sum() < 2:
+    if not usable[OUTCOME]:
         return None
     series, values, seen = series[usable], values[usable], seen[usable]
-    _fill_gaps(values, seen, baseline_rows)
-    _fill_gaps(values, seen, incident_rows)
-    standard = _standardise(values, paired_rows)
+    gaps.interpolate(values, seen, baseline_rows)
+    gaps.interpolate(values, seen, incident_rows)
 
-    room = len(paired_rows) // ROWS_PER_SERIES
-    if len(series) > room:
-        kept = _most_relevant(standard, series == outcome, paired_rows, incident_rows, room)
-        series, values, seen, standard = series[kept], values[kept], seen[kept], standard[kept]
+    standard = _standardise(values, paired_rows)
+    baseline, incident = standard.take(paired_rows, axis=1), standard.take(incident_rows, axis=1)
+    originals = _originals(baseline, incident)
+    distinct = np.unique(originals)
+    kept = distinct[_most_relevant(baseline[distinct], incident[distinct])]
+    if len(kept) < 2:
+        return None
+    stand_ins = dict(zip(series.tolist(), series[originals].tolist(), strict=True))
+    series, values, seen = series[kept], values[kept], seen[kept]
+    for rows in (baseline_rows, incident_rows):
+        if len(rows) >= ROWS_PER_SERIES * len(series):
+            gaps.refine(values, seen, rows)
+    standard = standard[kept] if seen.all() else _standardise(values, paired_rows)
 
     names = [window.series[i].name for i in series]
     covariance = stored.over(names, values, window.times, paired_rows).covariance
     size = len(series)
     spread = np.tile(np.sqrt(covariance.diagonal()[:size]), 2)
     covariance = covariance / np.outer(spread, spread) + RIDGE * np.eye(2 * size)
-    lags = informative_lags(covariance, len(paired_rows))
-    innovations = [whiten(standard, paired_rows, covariance, lags)]
-    later_rows = _following(incident_rows)
-    if len(later_rows) >= 2 * LEAST_ROWS + ROWS_PER_SERIES * len(lags):
-        later = Moments.of(with_lags(standard, later_rows))
-        ridge = RIDGE * np.diag(1 + later.covariance.diagonal())
-        innovations.append(whiten(standard, later_rows, later.covariance + ridge, lags))
     return Periods(
         series=series,
-        coverage=size / int(usable.sum()),
+        stand_ins=stand_ins,
+        coverage=size / len(distinct),
         baseline=standard.take(baseline_rows, axis=1),
         incident=standard.take(incident_rows, axis=1),
         baseline_seen=seen.take(baseline_rows, axis=1),
         incident_seen=seen.take(incident_rows, axis=1),
         level_covariance=covariance[:size, :size],
-        innovations=tuple(innovations),
+        innovations=_innovations(standard, covariance, paired_rows, _following(incident_rows)),
     )
+
+
+def _innovations(
+    standard: Floats, covariance: Floats, baseline_rows: Ints, incident_rows: Ints
+) -> tuple[Innovations, ...]:
+    lags = informative_lags(covariance, len(baseline_rows))
+    normal = whiten(standard, baseline_rows, covariance, lags)
+    if len(incident_rows) < 2 * LEAST_ROWS + ROWS_PER_SERIES * len(lags):
+        return (normal,)
+    later = Moments.of(with_lags(standard, incident_rows)).covariance
+    later += RIDGE * np.diag(1 + later.diagonal())
+    return normal, whiten(standard, incident_rows, later, lags)
 
 
 def _following(rows: Ints) -> Ints:
@@ -101,13 +122,6 @@ def _usable(values: Floats, seen: Mask, baseline_rows: Ints, incident_rows: Ints
     return usable
 
 
-def _fill_gaps(values: Floats, seen: Mask, rows: Ints) -> None:
-    present = seen.take(rows, axis=1)
-    for i in np.flatnonzero(~present.all(axis=1)):
-        known, unknown = rows[present[i]], rows[~present[i]]
-        values[i, unknown] = np.interp(unknown, known, values[i, known])
-
-
 def _standardise(values: Floats, rows: Ints) -> Floats:
     standard = values - values[:, rows[:1]]
     baseline = standard.take(rows, axis=1)
@@ -116,11 +130,22 @@ def _standardise(values: Floats, rows: Ints) -> Floats:
     return np.clip(standard, -1e9, 1e9, out=standard)
 
 
-def _most_relevant(
-    standard: Floats, is_outcome: Mask, baseline_rows: Ints, incident_rows: Ints, count: int
-) -> Ints:
-    baseline = standard.take(baseline_rows, axis=1)
-    relatedness = np.abs(baseline @ baseline[is_outcome][0]) / len(baseline_rows)
-    movement = np.log1p(np.mean(standard.take(incident_rows, axis=1) ** 2, axis=1))
-    relevance = np.where(is_outcome, np.inf, np.round(movement + 2 * relatedness, 6))
-    return np.sort(np.argsort(-relevance, kind="stable")[:count])
+def _originals(baseline: Floats, incident: Floats) -> Ints:
+    """For each series, the first that is the same in both periods, apart from its units."""
+    correlations = baseline @ baseline.T / baseline.shape[1]
+    originals = np.arange(len(baseline))
+    for later, earlier in np.argwhere(np.tril(np.abs(correlations) > 1 - COPY_TOLERANCE, -1)):
+        if originals[later] == later and originals[earlier] == earlier:
+            gap = incident[later] - np.sign(correlations[later, earlier]) * incident[earlier]
+            if np.mean(gap**2) < 2 * COPY_TOLERANCE * (1 + np.mean(incident[later] ** 2)):
+                originals[later] = earlier
+    return originals
+
+
+def _most_relevant(baseline: Floats, incident: Floats) -> Ints:
+    """As many series as the rows allow: those that moved most, or follow the outcome best."""
+    rows = baseline.shape[1]
+    relatedness = np.abs(baseline @ baseline[OUTCOME]) / rows
+    relevance = np.round(np.log1p(np.mean(incident**2, axis=1)) + 2 * relatedness, 6)
+    relevance[OUTCOME] = np.inf
+    return np.sort(np.argsort(-relevance, kind="stable")[: rows // ROWS_PER_SERIES])

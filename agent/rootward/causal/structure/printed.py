@@ -21,7 +21,7 @@ from rootward.causal.structure.ancestors import (
 from rootward.causal.structure.change import surprise
 from rootward.causal.structure.explanation import Explanation, with_outcome
 from rootward.causal.structure.parents import ParentSelector
-from rootward.causal.structure.periods import Periods, read_periods
+from rootward.causal.structure.periods import OUTCOME, Periods, read_periods
 
 
 def printed_crrc(
@@ -41,33 +41,32 @@ def printed_crrc(
     periods = read_periods(window, series, outcome, baseline_rows, incident_rows, StoredMoments())
     if periods is None:
         return Explanation.unknown(series)
-    target = periods.series.tolist().index(outcome)
     ancestry = _ancestry(periods, ancestors)
     deviates = np.zeros(len(ancestry))
-    for k in np.flatnonzero(ancestry[target]):
+    for k in np.flatnonzero(ancestry[OUTCOME]):
         # "For each ancestor" would hold for any root, so a series counts among its own ancestors.
         tested = ancestry[k] | (np.arange(len(ancestry)) == k)
-        deviates[k] = _cross_regression(periods, target, int(k))[tested].min()
+        deviates[k] = _cross_regression(periods, int(k))[tested].min()
     return replace(
         Explanation.unknown(periods.series),
         modelled=np.ones(len(ancestry), bool),
         change=np.array([surprise(deviate) for deviate in deviates]),
         changed=deviates >= CRITICAL_DEVIATE,
-        reaches=ancestry[target],
+        reaches=ancestry[OUTCOME],
         trust=1.0,
-    ).spread_over(series)
+    ).spread_over(series, periods.stand_ins)
 
 
 def _ancestry(periods: Periods, step: AncestorStep) -> Mask:
     """Algorithm 3, as `[series, ancestor]`."""
     if step == "regression":
         return ancestor_deviates(periods.baseline) >= CRITICAL_DEVIATE
-    selector = ParentSelector(periods.innovations)
+    selector = ParentSelector.of(periods.innovations)
     graph = selector.graph_in_order(causal_order(step, periods, selector))
     return np.array([graph.mask(graph.upstream(parents)) for parents in graph.parents])
 
 
-def _cross_regression(periods: Periods, outcome: int, swapped: int) -> Floats:
+def _cross_regression(periods: Periods, swapped: int) -> Floats:
     """Algorithm 1's statistic for every coefficient, after Algorithm 2's swap of one column.
 
     The outcome is among the regressors, as in the paper's appendix. The columns must be equally
@@ -75,7 +74,7 @@ def _cross_regression(periods: Periods, outcome: int, swapped: int) -> Floats:
     """
     inputs = periods.baseline.copy()
     count = inputs.shape[1]
-    target = inputs[[outcome]] ** 3
+    target = inputs[[OUTCOME]] ** 3
     weights, variance, _ = regress(inputs, target)
     inputs[swapped] = np.resize(periods.incident[swapped], count)
     crossed, crossed_variance, _ = regress(inputs, target)

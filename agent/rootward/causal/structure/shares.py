@@ -5,13 +5,13 @@ import numpy as np
 from rootward.arrays import Floats, Mask
 from rootward.causal.structure.graph import Graph
 from rootward.causal.structure.mechanisms import Mechanisms
-from rootward.causal.structure.periods import Periods
+from rootward.causal.structure.periods import OUTCOME, Periods
 
 LEAST_OUTCOME_CHANGE = 0.25
 """Of its mean square. Parts of a smaller change are mostly noise."""
 
 
-def outcome_shares(periods: Periods, mechanisms: Mechanisms, outcome: int, changed: Mask) -> Floats:
+def outcome_shares(periods: Periods, mechanisms: Mechanisms, changed: Mask) -> Floats:
     """Splits the change in the outcome's mean square, about its normal mean, among `changed`.
 
     The outcome is the sum of every residual times its total effect. For a step, a share comes to
@@ -19,12 +19,12 @@ def outcome_shares(periods: Periods, mechanisms: Mechanisms, outcome: int, chang
     below 0 and above 1. All are NaN if the outcome barely changed.
     """
     shares = np.full(len(changed), np.nan)
-    before, after = periods.baseline[outcome], periods.incident[outcome]
+    before, after = periods.baseline[OUTCOME], periods.incident[OUTCOME]
     change = np.mean(after**2) - np.mean(before**2)
     if abs(change) < LEAST_OUTCOME_CHANGE:
         return shares
     identity = np.eye(len(changed))
-    effects = np.linalg.solve((identity - mechanisms.weights).T, identity[outcome])[changed]
+    effects = np.linalg.solve((identity - mechanisms.weights).T, identity[OUTCOME])[changed]
 
     def parts(values: Floats, residuals: Floats) -> Floats:
         terms = effects[:, None] * residuals[changed]
@@ -50,13 +50,13 @@ def explained_by(periods: Periods, weights: Floats) -> Floats:
     return np.clip(1 - (own + 1e-12) / (movement(periods.baseline, periods.incident) + 1e-12), 0, 1)
 
 
-def strongest_paths(graph: Graph, weights: Floats, outcome: int) -> dict[int, tuple[int, ...]]:
+def strongest_paths(graph: Graph, weights: Floats) -> dict[int, tuple[int, ...]]:
     """For each ancestor, the path to the outcome with the largest product of weights."""
-    best: dict[int, tuple[float, tuple[int, ...]]] = {outcome: (1.0, (outcome,))}
+    best: dict[int, tuple[float, tuple[int, ...]]] = {OUTCOME: (1.0, (OUTCOME,))}
     # A child has more ancestors than any of its parents, so it is settled before them.
-    for child in sorted(graph.upstream([outcome]), key=lambda i: -len(graph.upstream([i]))):
+    for child in sorted(graph.upstream([OUTCOME]), key=lambda i: -len(graph.upstream([i]))):
         strength, path = best[child]
         for parent in graph.parents[child]:
             through = (strength * abs(weights[child, parent]), (parent, *path))
             best[parent] = max(through, best.get(parent, through))
-    return {node: path for node, (_, path) in best.items() if node != outcome}
+    return {node: path for node, (_, path) in best.items() if node != OUTCOME}

@@ -18,6 +18,8 @@ LEAST_MARGIN = 2.0
 """The log-likelihood by which a trusted edge beats its reverse."""
 ROWS_FOR_HALF_TRUST = 100
 """With few rows the checks here pass for want of power."""
+ROUNDING = 1e-3
+"""A residual this short is no noise: the series is an exact sum of its parents."""
 LEAST_CORRELATION = 0.1
 """Weaker dependence does little harm, however significant."""
 
@@ -47,16 +49,16 @@ def trusted_edges(periods: Periods, mechanisms: Mechanisms, repair: Repair) -> M
     return trusted
 
 
-def graph_trust(periods: Periods, mechanisms: Mechanisms, trusted: Mask) -> float:
-    """The share of series with parents whose edges are trusted and whose residual is their own."""
+def graph_trust(periods: Periods, mechanisms: Mechanisms, trusted: Mask | None = None) -> float:
+    """Of the series with parents, the share with a residual of their own and only trusted edges."""
     edges = mechanisms.weights != 0
     values = periods.innovations[0].values
     sizes = _unit(np.abs(values - mechanisms.weights @ values))
     dependent = np.abs(sizes @ sizes.T) > _limit(4.5, values)
     np.fill_diagonal(dependent, False)
-    sound = ~dependent.any(axis=1) & (trusted == edges).all(axis=1)
+    flawed = dependent if trusted is None else dependent | (edges & ~trusted)
     children = edges.any(axis=1)
-    return float(np.sum(sound & children) / max(children.sum(), 1))
+    return float(np.sum(children & ~flawed.any(axis=1)) / max(children.sum(), 1))
 
 
 def _limit(deviations: float, values: Floats) -> float:
@@ -65,5 +67,5 @@ def _limit(deviations: float, values: Floats) -> float:
 
 def _unit(values: Floats) -> Floats:
     centred = values - values.mean(axis=1, keepdims=True)
-    unit: Floats = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + RIDGE)
+    unit: Floats = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + ROUNDING)
     return unit

@@ -14,7 +14,7 @@ from rootward.arrays import Floats, Ints, Mask
 from rootward.causal.structure.change import surprise
 from rootward.causal.structure.graph import Graph, Parents
 from rootward.causal.structure.mechanisms import Regression
-from rootward.causal.structure.periods import RIDGE, Periods
+from rootward.causal.structure.periods import OUTCOME, RIDGE, Periods
 from rootward.causal.structure.whitening import Innovations
 
 FALSE_LINK_RATE = 0.01
@@ -24,14 +24,14 @@ KNOTS = np.array([0, 0.01, 0.04, 0.5, 0.96, 0.99, 1])
 NEWTON_STEPS = 2
 
 
-def add_weak_links(periods: Periods, graph: Graph, changed: Mask, outcome: int) -> bool:
+def add_weak_links(periods: Periods, graph: Graph, changed: Mask) -> bool:
     """Adds the edges that it finds to `graph`, best first, and says whether there were any."""
     deviates = cache(partial(_link_deviates, periods))
     # Had a series that stepped any link worth finding, the step would have shown in the child.
     level = np.abs(periods.incident.mean(axis=1)) < 1
     added = 0
     while added < len(graph):
-        linked = graph.upstream([outcome])
+        linked = graph.upstream([OUTCOME])
         sources = np.flatnonzero(changed & level & ~graph.mask(linked)).tolist()
         if not sources:
             break
