@@ -1,7 +1,5 @@
 """The other ways to find ancestors that the paper allows."""
 
-from typing import Literal
-
 import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
@@ -9,8 +7,7 @@ from rootward.causal.structure.order import pairwise_order
 from rootward.causal.structure.parents import ParentSelector
 from rootward.causal.structure.periods import RIDGE, Periods
 from rootward.errors import InputError
-
-AncestorStep = Literal["pairwise", "regression", "lingam"]
+from rootward.methods import AncestorStep
 
 CRITICAL_DEVIATE = 1.96
 """The paper tests at the 5% level throughout."""

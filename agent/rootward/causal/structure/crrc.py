@@ -5,7 +5,7 @@ import numpy as np
 from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
-from rootward.causal.structure.ancestors import AncestorStep, causal_order
+from rootward.causal.structure.ancestors import causal_order
 from rootward.causal.structure.change import change_evidence, significant
 from rootward.causal.structure.explanation import Explanation, with_outcome
 from rootward.causal.structure.graph import Graph
@@ -17,6 +17,7 @@ from rootward.causal.structure.repair import Repair
 from rootward.causal.structure.shares import explained_by, outcome_shares, strongest_paths
 from rootward.causal.structure.trust import graph_trust, noise_trust, trusted_edges
 from rootward.causal.structure.weak_links import add_weak_links
+from rootward.methods import AncestorStep
 
 MOST_TRUST_FROM_REPAIR = 2
 """Repair mends a few edges: it can't be expected to raise the trust by a larger factor."""

@@ -37,13 +37,14 @@ def refine(values: Floats, seen: Mask, rows: Ints) -> None:
     spread = rough.std(axis=1, keepdims=True)
     start = filled = _ratio(rough, spread)
     for _ in range(ROUNDS):
-        covariance: Floats = filled @ filled.T / len(rows) + SHRINKAGE * np.eye(len(filled))
-        filled = _likeliest(filled, missing, np.linalg.inv(covariance))
+        filled = _likeliest(filled, missing)
     values[:, rows] += (filled - start) * spread
 
 
-def _likeliest(values: Floats, missing: Mask, precision: Floats) -> Floats:
+def _likeliest(values: Floats, missing: Mask) -> Floats:
     """The missing values' Gaussian conditional mean, by conjugate gradients on every row."""
+    covariance = values @ values.T / values.shape[1] + SHRINKAGE * np.eye(len(values))
+    precision = np.linalg.inv(covariance)
     residual = direction = -(precision @ values) * missing
     size = np.sum(residual**2, axis=0)
     for _ in range(GRADIENT_STEPS):

@@ -13,7 +13,6 @@ from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.causal.structure.ancestors import (
     CRITICAL_DEVIATE,
-    AncestorStep,
     ancestor_deviates,
     causal_order,
     regress,
@@ -22,6 +21,7 @@ from rootward.causal.structure.change import surprise
 from rootward.causal.structure.explanation import Explanation, with_outcome
 from rootward.causal.structure.parents import ParentSelector
 from rootward.causal.structure.periods import OUTCOME, Periods, read_periods
+from rootward.methods import AncestorStep
 
 
 def printed_crrc(
