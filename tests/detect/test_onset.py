@@ -92,7 +92,25 @@ def old_harmless_step(rng):
     return values, 1436, 0
 
 
+def steepening_ramp(rng):
+    return steady(rng) + 5 * np.expm1(np.clip(np.arange(ROWS) - 1260, 0, None) / 30), 1260, 30
+
+
+def errors_at_low_traffic(rng):
+    return rng.binomial(15, np.where(np.arange(ROWS) < 1260, 0.0005, 0.02)) / 15, 1260, 20
+
+
+def after_a_mild_drift(rng):
+    values = steady(rng)
+    values[1100:] -= 5
+    values[1200] = 0
+    values[-2:] += 40
+    return values, ROWS - 2, 0
+
+
 SHAPES = [
+    steepening_ramp,
+    errors_at_low_traffic,
     two_stages,
     old_harmless_step,
     late_alert,
@@ -114,6 +132,11 @@ def test_onset_is_near_the_true_start(shape, alert):
     for seed in range(5):
         values, start, tolerance = shape(np.random.default_rng(seed))
         assert find_onset(window_of(values), 0, alert) == pytest.approx(start, abs=tolerance)
+
+
+def test_what_set_off_the_alert_wins_over_an_older_drift():
+    values, start, _ = after_a_mild_drift(np.random.default_rng(0))
+    assert find_onset(window_of(values), 0, STEP * (ROWS - 1)) == start
 
 
 @pytest.mark.parametrize("alert", [STEP * 802, STEP * 850, None])

@@ -6,7 +6,7 @@ from rootward.arrays import Floats, Ints
 from rootward.baseline.window import Window
 from rootward.detect.consensus import common_change
 from rootward.detect.ramp import foot_of_ramp
-from rootward.detect.runs import Run, find_runs, place_start
+from rootward.detect.runs import LOCAL_BASELINE, Run, find_runs, place_start
 
 MIN_BASELINE = 8
 # Evidence, as log likelihood ratios. An alert is itself evidence that something changed.
@@ -40,16 +40,15 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
 
 def _searchable(window: Window, values: Floats, alert: float | None) -> tuple[Ints, int]:
     """The rows to look at, and the first of them that may be the onset."""
-    if alert is None:
-        rows = np.flatnonzero(np.isfinite(values) & window.normal)
-        # A table's first rows are often a warm-up, which would make all the rest look changed.
-        return rows, max(MIN_BASELINE, min(len(rows) // 10, 60))
-    stop = int(np.searchsorted(window.times, alert, side="right"))
-    usable = window.normal[:stop].copy()
-    usable[-1:] = True
-    earliest = int(np.flatnonzero(~usable).max(initial=-1)) + 1
-    rows = np.flatnonzero(usable & np.isfinite(values[:stop]))
-    return rows, max(MIN_BASELINE, int(np.searchsorted(rows, earliest)))
+    usable, earliest = window.normal, 0
+    if alert is not None:
+        usable = usable[: np.searchsorted(window.times, alert, side="right")].copy()
+        usable[-1:] = True
+        earliest = int(np.flatnonzero(~usable).max(initial=-1)) + 1
+    rows = np.flatnonzero(usable & np.isfinite(values[: len(usable)]))
+    # The first rows are often a warm-up, which would make all the rest look changed.
+    warm_up = np.clip(len(rows) // 10, MIN_BASELINE, LOCAL_BASELINE)
+    return rows, int(max(warm_up, np.searchsorted(rows, earliest)))
 
 
 def _incident(values: Floats, first: int, prompted: bool) -> Run | None:
@@ -60,13 +59,17 @@ def _incident(values: Floats, first: int, prompted: bool) -> Run | None:
         best = max(best, *(_discounted(run, len(values)) for run in anywhere))
     if best.evidence < needed:
         return None
-    # An old, harmless step has had hours to gather evidence. A far larger one is the incident.
-    since = [
-        run
-        for run in ongoing
-        if run.start > best.start and run.evidence >= CONVINCING and run.height > 2 * best.height
-    ]
+    since = [run for run in ongoing if run.evidence >= needed and _dwarfs(run, best, values)]
     return max([best, *since], key=lambda run: run.height)
+
+
+def _dwarfs(run: Run, older: Run, values: Floats) -> bool:
+    """An old, harmless step has had hours to gather evidence. A far larger one is the incident."""
+    if run.start <= older.start or run.height <= 2 * older.height:
+        return False
+    between = values[older.start : run.start]
+    usual = np.quantile(np.abs(between - np.median(between)), 0.95)
+    return run.evidence >= CONVINCING or bool(run.height > 2 * usual)
 
 
 def _discounted(run: Run, rows: int) -> Run:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rootward.arrays import Floats, Ints
-from rootward.detect.runs import memory_of
+from rootward.detect.runs import LOCAL_BASELINE, memory_of
 
 LOOK_BACK_ROWS = (240, 480, 960)
 SIGNIFICANCE = 20.0
@@ -12,10 +12,24 @@ SIGNIFICANCE = 20.0
 
 def foot_of_ramp(values: Floats, start: int, first: int) -> int:
     """The start of a climb or fall that leads to the run at `start`, or `start` after a jump."""
-    entry = float(np.median(values[start : start + 5]))
+    while (foot := _foot(values, start, first)) < start:
+        start = foot
+        # A straight ramp fitted to a steepening one starts partway up.
+        before = values[max(0, start - LOCAL_BASELINE) : start]
+        level = np.median(before)
+        if abs(_entry(values, start) - level) <= 3 * np.median(np.abs(before - level)):
+            break
+    return start
+
+
+def _entry(values: Floats, start: int) -> float:
+    return float(np.median(values[start : start + 5]))
+
+
+def _foot(values: Floats, start: int, first: int) -> int:
     for rows in LOOK_BACK_ROWS:
         since = max(0, start - max(rows, len(values) - start))
-        foot = _bend(values[since:start], entry, first - since)
+        foot = _bend(values[since:start], _entry(values, start), first - since)
         if foot is not None:
             return since + foot
     return start
