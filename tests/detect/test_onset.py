@@ -139,6 +139,13 @@ def test_what_set_off_the_alert_wins_over_an_older_drift():
     assert find_onset(window_of(values), 0, STEP * (ROWS - 1)) == start
 
 
+def test_the_morning_climb_is_not_the_onset_of_an_evening_alert():
+    values = np.interp(np.arange(240), [40, 130], [20, 60]) + np.random.default_rng(0).random(240)
+    values[236:] += 15
+    window = replace(window_of(values), times=300.0 * np.arange(240))
+    assert find_onset(window, 0, window.times[-1]) == 236
+
+
 @pytest.mark.parametrize("alert", [STEP * 802, STEP * 850, None])
 def test_an_incident_that_is_over_is_still_found(alert):
     values = steady(np.random.default_rng(0))

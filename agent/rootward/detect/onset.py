@@ -15,6 +15,8 @@ CONVINCING = 10.0
 UNMISTAKABLE = 30.0
 ENDED_DISCOUNT = 4.0
 """A run that is long over must be this much stronger to win over one that is still going."""
+LATEST_ALERT_SECONDS = 6 * 3600
+"""No detector takes longer to fire. A change before that is the time of day, or a new normal."""
 STAGE_SECONDS = 3600
 """A smaller change this shortly before the main one is its first stage, and not a new normal."""
 
@@ -44,7 +46,8 @@ def _searchable(window: Window, values: Floats, alert: float | None) -> tuple[In
     if alert is not None:
         usable = usable[: np.searchsorted(window.times, alert, side="right")].copy()
         usable[-1:] = True
-        earliest = int(np.flatnonzero(~usable).max(initial=-1)) + 1
+        too_early = ~usable | (window.times[: len(usable)] < alert - LATEST_ALERT_SECONDS)
+        earliest = int(np.flatnonzero(too_early).max(initial=-1)) + 1
     rows = np.flatnonzero(usable & np.isfinite(values[: len(usable)]))
     # The first rows are often a warm-up, which would make all the rest look changed.
     warm_up = np.clip(len(rows) // 10, MIN_BASELINE, LOCAL_BASELINE)
