@@ -30,14 +30,23 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
     """
     values = window.read(np.array([outcome]))[0]
     rows, first = _searchable(window, values, alert)
-    values = values[rows]
-    if first >= len(rows) or values.min() == values.max():
+    if first >= len(rows) or values[rows].min() == values[rows].max():
         return None
-    values = values / np.abs(values).max()
-    run = _incident(values, first, prompted=alert is not None)
-    if run is not None:
-        return int(rows[_first_stage(values, window.times[rows], run, first)])
-    return common_change(window, int(rows[first])) if alert is None else None
+    values[rows] /= np.abs(values[rows]).max()
+
+    def search(rows: Ints, first: int) -> int | None:
+        run = _incident(values[rows], first, prompted=alert is not None)
+        if run is None:
+            return None
+        return int(rows[_first_stage(values[rows], window.times[rows], run, first)])
+
+    if (onset := search(rows, first)) is not None:
+        return onset
+    if alert is None:
+        return common_change(window, int(rows[first]))
+    # A jump can be plain beside the latest rows, and yet lost in the swings of a whole day.
+    older = max(0, len(rows) - LOCAL_BASELINE)
+    return search(rows[older:], max(first - older, LOCAL_BASELINE // 2)) if older else None
 
 
 def _searchable(window: Window, values: Floats, alert: float | None) -> tuple[Ints, int]:
@@ -58,7 +67,11 @@ def _incident(values: Floats, first: int, prompted: bool) -> Run | None:
     """The most convincing run. One that is still going, or only just over, is preferred."""
     ongoing, anywhere = find_runs(values, first)
     best, needed = max(ongoing), PLAUSIBLE if prompted else CONVINCING
-    if not (prompted and best.evidence >= needed):
+    if prompted and best.evidence >= needed:
+        # A run that begins in the first row allowed may be the tail of something older.
+        plausible = (run for run in ongoing if run.evidence >= needed)
+        best = max(plausible, key=lambda run: (run.start > first, run.evidence))
+    else:
         best = max(best, *(_discounted(run, len(values)) for run in anywhere))
     if best.evidence < needed:
         return None
