@@ -26,7 +26,7 @@ class Engine:
         self._step, self._baseline_rows = float(config.step), config.baseline_rows
         self.accepted = 0
         self.dropped: Counter[str] = Counter()
-        self.watches = [Watch(slo, self._step, self._baseline_rows) for slo in config.slos]
+        self.watches = [Watch(slo, config) for slo in config.slos]
         self._selections = [found for w in self.watches for found in w.indicator.selections]
         self.table = SeriesTable(
             config, lambda labels: any(found.wants(labels) for found in self._selections)

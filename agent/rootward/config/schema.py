@@ -11,11 +11,20 @@ from rootward.naming import POD_LABELS, SERVICE_LABELS, Naming
 from rootward.selector import Selector, regex
 from rootward.series import Kind, plain_name
 
-Format = Literal["prometheus-json"]
+Format = Literal[
+    "prometheus-json",
+    "remote-write",
+    "otlp-proto",
+    "otlp-json",
+    "telegraf-line",
+    "telegraf-json",
+    "vector-json",
+]
 TopicName = Annotated[str, Meta(pattern=r"^[\w.-]{1,249}$")]
 Positive = Annotated[int, Meta(gt=0)]
 
 MOST_BASELINE_ROWS = 100_000
+RECOVERY_SECONDS = 300
 
 
 class KeyFaultError(ValueError):
@@ -52,6 +61,8 @@ class Kafka(Section, frozen=True, kw_only=True):
     topics: list[TopicName] = []
     topic_pattern: str | None = None
     format: Format
+    formats: dict[str, Format] = {}
+    time_unit: Duration | None = None
     verdict_topic: TopicName = "rootward.verdicts"
     tls: Tls | bool = False
     sasl: Sasl | None = None
@@ -60,10 +71,16 @@ class Kafka(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not self.topics and not self.topic_pattern:
             raise KeyFaultError("topics", "or `topic_pattern` is required")
-        if self.topic_pattern:
-            regex(self.topic_pattern)
+        for pattern in (self.topic_pattern or "", *self.formats):
+            regex(pattern)
+        if self.time_unit == 0:
+            raise KeyFaultError("time_unit", "must be more than zero")
         if self.verdict_topic in self.topics:
             raise KeyFaultError("verdict_topic", "must not be one of the topics that are read")
+
+    def format_of(self, topic: str) -> Format:
+        matching = (name for pattern, name in self.formats.items() if regex(pattern)(topic))
+        return self.formats.get(topic) or next(matching, self.format)
 
     def reads(self, topic: str) -> bool:
         if topic in self.topics:
@@ -128,6 +145,7 @@ class Config(Section, frozen=True, kw_only=True):
     step: Duration = Duration(15)
     baseline: Duration | None = None
     lateness: Duration | None = None
+    recovery: Duration = Duration(RECOVERY_SECONDS)
     service_labels: list[str] = field(default_factory=lambda: list(SERVICE_LABELS))
     pod_labels: list[str] = field(default_factory=lambda: list(POD_LABELS))
     include: list[Selector] = []

@@ -6,8 +6,17 @@ from pathlib import Path
 
 from rootward.errors import InputError
 
-_UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_PART = r"(\d+(?:\.\d+)?)\s*(ms|[smhdw])\s*"
+_UNIT_SECONDS = {
+    "ns": 1e-9,
+    "us": 1e-6,
+    "ms": 1e-3,
+    "s": 1,
+    "m": 60,
+    "h": 3600,
+    "d": 86400,
+    "w": 604800,
+}
+_PART = r"(\d+(?:\.\d+)?)\s*([num]s|[smhdw])\s*"
 
 
 class Duration(float):

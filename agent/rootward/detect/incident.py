@@ -3,10 +3,10 @@
 import math
 from typing import Literal
 
+from rootward.config.schema import RECOVERY_SECONDS
+
 Phase = Literal["ok", "pending", "firing"]
 Change = Literal["opened", "resolved"]
-
-RECOVERY_SECONDS = 300
 
 
 class IncidentTracker:
@@ -17,9 +17,9 @@ class IncidentTracker:
     [None, 'opened', None, None, 'resolved']
     """
 
-    def __init__(self, step: float, lasting: float = 0) -> None:
+    def __init__(self, step: float, lasting: float = 0, recovery: float = RECOVERY_SECONDS) -> None:
         self._rows_to_open = max(2, math.ceil(lasting / step))
-        self._rows_to_resolve = max(2, math.ceil(RECOVERY_SECONDS / step))
+        self._rows_to_resolve = max(2, math.ceil(recovery / step))
         self._streak = 0
         """The run of rows against the phase: breached while ok, or healthy while firing."""
         self._blind = 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rootward.baseline.rows import Row
-from rootward.config.schema import Slo
+from rootward.config.schema import Config, Slo
 from rootward.detect.incident import IncidentTracker
 from rootward.detect.indicators import indicator_for
 from rootward.series import Meaning, Series
@@ -20,15 +20,16 @@ class Incident:
 
 
 class Watch:
-    def __init__(self, slo: Slo, step: float, baseline_rows: int) -> None:
+    def __init__(self, slo: Slo, config: Config) -> None:
+        step = float(config.step)
         self.name = slo.name
         self.indicator = indicator_for(slo, step)
         self.incident: Incident | None = None
         self.outcome = math.nan
-        self._tracker = IncidentTracker(step, slo.lasting)
+        self._tracker = IncidentTracker(step, slo.lasting, config.recovery)
         self._step = step
         # Later still, the rows before the incident would be leaving the ring.
-        self._last_review = baseline_rows // 4
+        self._last_review = config.baseline_rows // 4
         self._next_review = 0
         self._has_data = self.ever_had_data = False
 
