@@ -1,0 +1,39 @@
+# Only the brokers, topics, format and one SLO are required. The other values shown are the
+# defaults. docs/configuration.md has every key; `rootward check --config config.yaml` tests a file.
+
+kafka:
+  brokers: ["127.0.0.1:9092"]
+  topics: [metrics]
+  # topic_pattern: 'metrics\..*'     # also read the topics that match
+  format: prometheus-json            # prometheus-kafka-adapter's records
+  verdict_topic: rootward.verdicts
+  # tls: true                        # or {ca_file: ..., cert_file: ..., key_file: ...}
+  # sasl:
+  #   mechanism: SCRAM-SHA-512
+  #   username: rootward
+  #   password: {env: KAFKA_PASSWORD}  # or {file: /run/secrets/kafka}
+  # options: {client_id: rootward}   # any other kafka-python option
+
+step: 15s                            # best equal to your scrape interval
+baseline: 6h                         # history kept, and how far a first start rewinds
+
+# The first of these labels that a series has names its service.
+# service_labels: [service, app, job]
+
+slos:
+  # Burn rate: fires when the error budget is being spent too fast.
+  - name: checkout-errors
+    objective: 99.9
+    bad: 'http_requests_total{service="web",code=~"5.."}'
+    total: 'http_requests_total{service="web"}'
+
+  # Threshold: `above` or `below`. With neither, the detector learns what is normal.
+  - name: checkout-latency
+    series: 'request_seconds{service="web"}'
+    above: 0.3
+    # quantile: 0.99                 # if the series is a histogram
+
+# graph: calls.csv                   # caller,callee; optional
+
+http:
+  listen: "127.0.0.1:9464"           # /metrics and /healthz
