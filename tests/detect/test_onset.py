@@ -211,6 +211,13 @@ def test_other_series_place_a_change_that_the_outcome_cannot(series):
     assert find_onset(window_of(*rescaled), series - 1, None) == onset
 
 
+def test_other_series_sharpen_a_slight_change_of_the_outcome():
+    for seed in range(10):
+        values = noisy_system(np.random.default_rng(seed), 20, changed=3)
+        values[0, 1000:] *= 1.4
+        assert find_onset(window_of(*values), 0, None) == pytest.approx(1000, abs=2)
+
+
 def test_a_system_that_only_drifts_has_no_onset():
     values = noisy_system(np.random.default_rng(0), 50, changed=0)
     assert find_onset(window_of(*values), 0, None) is None

@@ -14,6 +14,7 @@ from rootward.detect.runs import cuts, memory_of
 
 QUORUM = 1.5
 """A vote is the log of a series' evidence, so this takes several series or a very clear one."""
+AGREEMENT = 0.8
 MOST_VOTERS = 400
 SHARPNESS = 8
 """How quickly a vote fades at rows that split the series less well than its best."""
@@ -25,7 +26,7 @@ CELLS_AT_ONCE = 100_000
 class _Side(NamedTuple):
     """`[series, split]`: the rows on one side of each split."""
 
-    count: Floats
+    rows: Floats
     mean: Floats
     variance: Floats
 
@@ -45,6 +46,14 @@ def common_change(window: Window, first: int) -> int | None:
         votes += _votes(_read(window, part, rows), splits)
     # Rounded, so that the order of the sum can't break a tie.
     return int(rows[splits[np.argmax(votes.round(9))]]) if votes.max() >= QUORUM else None
+
+
+def agrees(window: Window, series: int, first: int, row: int) -> bool:
+    """Whether `row` splits the series nearly as well as any from `first` on."""
+    rows = np.flatnonzero(window.normal)
+    splits = np.flatnonzero(rows >= first)
+    (gain,) = _gain(*_sides(_read(window, np.array([series]), rows), splits))
+    return bool(gain[np.searchsorted(rows[splits], row)] >= AGREEMENT * gain.max())
 
 
 def _parts(series: Ints, rows: Ints) -> list[Ints]:
@@ -88,8 +97,8 @@ def _sides(values: Floats, splits: Ints) -> tuple[_Side, _Side]:
 
 def _gain(before: _Side, after: _Side) -> Floats:
     """The log likelihood ratio of two normal distributions against one."""
-    gain = -(before.count * np.log(before.variance) + after.count * np.log(after.variance)) / 2
-    return np.where(np.minimum(before.count, after.count) >= 2, np.maximum(gain, 0), 0)
+    gain = -(before.rows * np.log(before.variance) + after.rows * np.log(after.variance)) / 2
+    return np.where(np.minimum(before.rows, after.rows) >= 2, np.maximum(gain, 0), 0)
 
 
 def _votes(values: Floats, splits: Ints) -> Floats:
@@ -116,5 +125,6 @@ def _votes(values: Floats, splits: Ints) -> Floats:
 
 def _kurtosis(residual: Floats, rows: Mask) -> Floats:
     squares = residual**2 * rows
-    ratio: Floats = np.vecdot(squares, squares) / (squares.sum(axis=1) + 1e-9) ** 2
-    return ratio * np.count_nonzero(rows, axis=1)
+    fourth = np.vecdot(squares, squares) * np.count_nonzero(rows, axis=1)
+    kurtosis: Floats = fourth / (squares.sum(axis=1) + 1e-9) ** 2
+    return kurtosis

@@ -4,7 +4,7 @@ import numpy as np
 
 from rootward.arrays import Floats, Ints
 from rootward.baseline.window import Window
-from rootward.detect.consensus import common_change
+from rootward.detect.consensus import agrees, common_change
 from rootward.detect.ramp import foot_of_ramp
 from rootward.detect.runs import LOCAL_BASELINE, Run, find_runs, place_start
 
@@ -13,6 +13,8 @@ MIN_BASELINE = 8
 PLAUSIBLE = 3.0
 CONVINCING = 10.0
 UNMISTAKABLE = 30.0
+SLIGHT = 0.5
+"""Evidence for each row. So slight a change shows over many rows, but its first is hard to tell."""
 ENDED_DISCOUNT = 4.0
 """A run that is long over must be this much stronger to win over one that is still going."""
 LATEST_ALERT_SECONDS = 6 * 3600
@@ -34,19 +36,22 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
         return None
     values[rows] /= np.abs(values[rows]).max()
 
-    def search(rows: Ints, first: int) -> int | None:
-        run = _incident(values[rows], first, prompted=alert is not None)
+    run = _incident(values[rows], first, prompted=alert is not None)
+    if alert is None and (run is None or run.evidence < SLIGHT * (run.stop - run.start)):
+        common = common_change(window, int(rows[first]))
         if run is None:
-            return None
-        return int(rows[_first_stage(values[rows], window.times[rows], run, first)])
-
-    if (onset := search(rows, first)) is not None:
-        return onset
-    if alert is None:
-        return common_change(window, int(rows[first]))
-    # A jump can be plain beside the latest rows, and yet lost in the swings of a whole day.
-    older = max(0, len(rows) - LOCAL_BASELINE)
-    return search(rows[older:], max(first - older, LOCAL_BASELINE // 2)) if older else None
+            return common
+        if common is not None and agrees(window, outcome, rows[first], common):
+            start = int(np.searchsorted(rows[:-1], common))
+            return int(rows[foot_of_ramp(values[rows], start, first)])
+    if run is None and len(rows) > LOCAL_BASELINE:
+        # A jump can be plain beside the latest rows, and yet lost in the swings of a whole day.
+        first = max(first - len(rows) + LOCAL_BASELINE, LOCAL_BASELINE // 2)
+        rows = rows[-LOCAL_BASELINE:]
+        run = _incident(values[rows], first, prompted=True)
+    if run is None:
+        return None
+    return int(rows[_first_stage(values[rows], window.times[rows], run, first)])
 
 
 def _searchable(window: Window, values: Floats, alert: float | None) -> tuple[Ints, int]:

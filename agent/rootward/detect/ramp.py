@@ -62,15 +62,19 @@ def _fit_bends(values: Floats, feet: Ints) -> tuple[Floats, Floats]:
         return series[::-1].cumsum().cumsum()[::-1][feet]
 
     count = len(values)
-    time = np.arange(count) - (count - 1) / 2
-    lengths = (count - feet).astype(float)
-    size = lengths * (lengths + 1) * (2 * lengths + 1) / 6
+    time = _centred_time(count)
+    lengths = count - feet.astype(np.float64)
+    size: Floats = lengths * (lengths + 1) * (2 * lengths + 1) / 6
     size -= times_bend(np.ones(count)) ** 2 / count + times_bend(time) ** 2 / (time @ time)
     overlap = times_bend(_without_line(values))
     return overlap / size, overlap**2 / size
 
 
 def _without_line(values: Floats) -> Floats:
-    time = np.arange(len(values)) - (len(values) - 1) / 2
+    time = _centred_time(len(values))
     residual: Floats = values - values.mean() - time @ values / (time @ time) * time
     return residual
+
+
+def _centred_time(count: int) -> Floats:
+    return np.arange(count, dtype=np.float64) - (count - 1) / 2
