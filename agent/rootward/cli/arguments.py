@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import NoReturn, get_args
+from typing import NoReturn
 
-from rootward.methods import AncestorStep, Method
+from rootward.cli.analyze_arguments import add_analysis
 from rootward.simulate.shop import SCENARIOS
 
 
@@ -38,26 +38,8 @@ def parser() -> ArgumentParser:
     )
 
     analyze = command("analyze", "give one verdict from a table", config=False, json=True)
-    _add_analysis(analyze)
+    add_analysis(analyze)
 
     replay = command("replay", "run a recording through the agent", config=True, json=True)
     replay.add_argument("file", type=Path, metavar="FILE", help="record values, one on each line")
     return root
-
-
-def _add_analysis(analyze: ArgumentParser) -> None:
-    analyze.add_argument("file", type=Path, metavar="FILE", help="a time column, then the series")
-    analyze.add_argument("--outcome", required=True, metavar="NAME", help="the column to explain")
-    analyze.add_argument(
-        "--incident-start",
-        metavar="TIME",
-        help="Unix seconds or ISO 8601; searched for if left out",
-    )
-    analyze.add_argument("--graph", type=Path, metavar="FILE", help="a CSV of caller,callee")
-    analyze.add_argument("--method", choices=get_args(Method), default="auto")
-    analyze.add_argument(
-        "--ancestors",
-        choices=get_args(AncestorStep),
-        default="pairwise",
-        help="how the causal order is found",
-    )
