@@ -11,7 +11,7 @@ from rootward.baseline.series_table import Refusal, SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.batch import Batch
 from rootward.ingest.decoders import decoder_for
-from rootward.ingest.decoders.base import Decoded, Fault
+from rootward.ingest.decoders.harvest import Decoded, Fault
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _LATEST_TIME = 1e11
 class Intake:
     def __init__(self, config: Config, table: SeriesTable, dropped: Counter[str]) -> None:
         self._limits, self._table, self._dropped = config.limits, table, dropped
-        self._decoder = decoder_for(config.kafka.format, table)
+        self._decoder = decoder_for(config.kafka.format, table, config)
         self._throttle = Throttle()
         self.records = 0
 

@@ -1,0 +1,98 @@
+"""Collects a batch's samples and faults, and keeps one record from yielding without end."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rootward.arrays import Ints
+from rootward.baseline.samples import Samples
+
+MOST_SAMPLES = 500_000
+MOST_FAULTS = 10_000
+
+BAD_INPUT = (ValueError, OverflowError, RecursionError)
+
+
+class UnsupportedError(ValueError):
+    """Valid in its format, but with no meaning as a series."""
+
+
+class RecordTooLargeError(Exception):
+    """Not in `BAD_INPUT`, so that it ends the whole record and not only one point."""
+
+
+class Fault(NamedTuple):
+    record: int
+    """The position in the batch."""
+    reason: str
+    """One of a few fixed words, since it becomes a label."""
+    detail: str = ""
+
+    @staticmethod
+    def of(record: int, error: Exception) -> "Fault":
+        reasons = {UnsupportedError: "unsupported", RecordTooLargeError: "too_large"}
+        return Fault(record, reasons.get(type(error), "malformed"), str(error)[:200])
+
+
+class Decoded(NamedTuple):
+    samples: Samples
+    """As found: a series may be a `Refusal`, a time NaN and a value infinite."""
+    records: Ints
+    """For each sample, the position of its record in the batch."""
+    faults: list[Fault]
+
+
+def check_count(count: int) -> None:
+    if count > MOST_SAMPLES:
+        raise RecordTooLargeError(f"more than {MOST_SAMPLES:,} samples in one record")
+
+
+class Harvest:
+    def __init__(self) -> None:
+        self._series: list[int] = []
+        self._values: list[float] = []
+        self._runs: list[float] = []
+        """Four numbers for each run of samples: record, length, time and start."""
+        self._blocks: list[tuple[Samples, Ints]] = []
+        self._faults: list[Fault] = []
+        self.begin(0, math.nan)
+
+    def begin(self, record: int, time: float) -> None:
+        self._record, self.record_time = record, time
+        self._samples_before, self._faults_before = len(self._series), len(self._faults)
+
+    def add(self, position: int, value: float, time: float, start: float = math.nan) -> None:
+        self._series.append(position)
+        self._values.append(value)
+        self._runs += (self._record, 1, time, start)
+
+    def add_many(
+        self, positions: Sequence[int], values: Sequence[float], time: float, start: float
+    ) -> None:
+        self._series += positions
+        self._values += values
+        self._runs += (self._record, len(positions), time, start)
+        check_count(len(self._series) - self._samples_before)
+
+    def add_block(self, samples: Samples) -> None:
+        self._blocks.append((samples, np.full(samples.size, self._record)))
+
+    def skip(self, error: Exception) -> None:
+        """Notes a bad part of the record."""
+        self.refuse(error)
+        if len(self._faults) - self._faults_before >= MOST_FAULTS:
+            raise RecordTooLargeError(f"{MOST_FAULTS:,} faults in one record")
+
+    def refuse(self, error: Exception) -> None:
+        """Notes why the rest of the record is not read."""
+        self._faults.append(Fault.of(self._record, error))
+
+    def decoded(self) -> Decoded:
+        runs = np.fromiter(self._runs, float, len(self._runs)).reshape(-1, 4).T
+        records, _, times, starts = np.repeat(runs, runs[1].astype(np.intp), axis=1)
+        series = np.fromiter(self._series, np.intp, len(times))
+        listed = Samples(series, times, np.fromiter(self._values, float, len(times)), starts)
+        samples, places = zip((listed, records.astype(np.intp)), *self._blocks, strict=True)
+        return Decoded(Samples.joined(samples), np.concatenate(places), self._faults)

@@ -1,0 +1,51 @@
+"""Protobuf message classes from a few lines of schema.
+
+A schema of our own can declare labels as `bytes`, which leaves them unparsed to serve as a key.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
+
+
+class Schema:
+    def __init__(self, **messages: str) -> None:
+        """Each message lists fields as `number type name`, with commas between.
+
+        `type*` is repeated, `type?` is one of the message's `choice`, and `name=x` has a default.
+        """
+        file = FileDescriptorProto(name="schema.proto")
+        for message_name, fields in messages.items():
+            message = file.message_type.add(name=message_name)
+            if "?" in fields:
+                message.oneof_decl.add(name="choice")
+            message.field.extend(_field(line, messages) for line in fields.split(","))
+        pool = DescriptorPool()
+        pool.Add(file)
+        self._classes = {
+            name: GetMessageClass(pool.FindMessageTypeByName(name)) for name in messages
+        }
+
+    def parse(self, message: str, raw: bytes | memoryview) -> Any:
+        try:
+            return self._classes[message].FromString(raw)  # type: ignore[arg-type]
+        except DecodeError as error:
+            raise ValueError(f"not a protobuf {message}") from error
+
+
+def _field(line: str, messages: Mapping[str, str]) -> FieldDescriptorProto:
+    number, marked, named = line.split()
+    kind, (name, _, default) = marked.rstrip("*?"), named.partition("=")
+    return FieldDescriptorProto(
+        name=name,
+        number=int(number),
+        label="LABEL_REPEATED" if marked.endswith("*") else "LABEL_OPTIONAL",
+        type="TYPE_MESSAGE" if kind in messages else f"TYPE_{kind.upper()}",
+        type_name=f".{kind}" if kind in messages else None,
+        default_value=default or None,
+        oneof_index=0 if marked.endswith("?") else None,
+    )
