@@ -52,7 +52,7 @@ def diagnose(
         reason = f"{name} has no values since the incident began."
         return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
 
-    inquiry = Inquiry(split, outcome)
+    inquiry = Inquiry(split.cleared(outcome, searched=start is None), outcome)
     suspects = inquiry.rank(Options(graph, method, ancestors, moments))
     status, reason = judge(inquiry, suspects)
     return Diagnosis(

@@ -32,6 +32,9 @@ class CallGraph:
         paths = _walk(self._callees, front)
         for suspect in suspects:
             suspect.path = suspect.path or _back(paths, suspect.service)
+            if suspect.off_path and suspect.service not in paths and len(paths) > 1:
+                # Alone, a missing path may only mean that the graph is partial.
+                suspect.discount *= EXPLAINED
             callees = below[suspect.service].keys() & weights.keys()
             one_way = (callee for callee in callees if suspect.service not in below[callee])
             strongest = max(map(weights.__getitem__, one_way), default=0)

@@ -15,6 +15,8 @@ RESOURCE_SPREAD_FLOOR = 0.02
 NOISE_SIZE = 0.62
 """The size of a series of Gaussian noise that didn't change."""
 OUTLIER = 3.0
+FOCUS = 5.0
+"""How many rows one counts for while the outcome is outlying: a window can outlast the fault."""
 
 
 class Departures(NamedTuple):
@@ -64,12 +66,16 @@ class Batch:
         self._own_spread = np.maximum(own, SPREAD_FLOOR * _largest(self._deviation)) + 1e-15
         floors = np.where(resource, RESOURCE_SPREAD_FLOOR, SPREAD_FLOOR)
         self._spread = np.fmax(self._own_spread, floors * np.abs(self._level))
+        low, high = (_quantile(self._sorted, self._count, q)[:, None] for q in (0.005, 0.995))
+        self.rare = (incident < low) | (incident > high)
+        self.outlying = self.rare & (np.abs(self._deviation) > OUTLIER * self._own_spread[:, None])
 
     def departures(self, outcome: "Batch") -> Departures:
         distance, ordered = np.abs(self._deviation), np.sort(self._incident, axis=1)
         fresh = np.minimum(distance, np.abs(self._deviation - self._last[:, None]))
-        low, high = (_quantile(self._sorted, self._count, q)[:, None] for q in (0.005, 0.995))
-        rare = (self._incident < low) | (self._incident > high)
+        weights = np.where(outcome.outlying[0], FOCUS, 1)
+        weights /= weights.sum()
+        rare = (self.rare @ weights).round(9)
         count = shift.present(ordered)
         worth = shift.independent_part(shift.autocorrelation(self._pattern))
         return Departures(
@@ -78,11 +84,11 @@ class Batch:
             before=self._level * self._unit,
             after=self._typical(rare) * self._unit,
             direction=np.sign(self._deviation.sum(axis=1)),
-            size=_size(distance, self._spread),
-            fresh_size=_size(fresh, self._spread),
-            plain_size=_size(distance, self._own_spread),
-            rare=rare.mean(axis=1),
-            outlying=(rare & (distance > OUTLIER * self._own_spread[:, None])).mean(axis=1),
+            size=_size(distance, self._spread, weights),
+            fresh_size=_size(fresh, self._spread, weights),
+            plain_size=_size(distance, self._own_spread, weights),
+            rare=rare,
+            outlying=(self.outlying @ weights).round(9),
             p_value=shift.ks_p_value(
                 shift.ks_distance(self._sorted, ordered),
                 np.maximum(self._count * worth, 1),
@@ -92,8 +98,8 @@ class Batch:
             correlation=self._pattern @ outcome._pattern[0],
         )
 
-    def _typical(self, rare: Mask) -> Floats:
-        shown = rare | (rare.mean(axis=1) < 0.1)[:, None]
+    def _typical(self, rare: Floats) -> Floats:
+        shown = self.rare | (rare < 0.1)[:, None]
         values = np.sort(np.where(shown, self._incident, np.nan), axis=1)
         return _quantile(values, shift.present(values), 0.5)
 
@@ -109,8 +115,8 @@ def unit_deviations(values: Floats) -> tuple[Floats, Floats]:
     return _unit(values), _length(values)
 
 
-def _size(distance: Floats, spread: Floats) -> Floats:
-    size: Floats = _length(np.log1p(distance / spread[:, None])) / np.sqrt(distance.shape[1])
+def _size(distance: Floats, spread: Floats, weights: Floats) -> Floats:
+    size: Floats = np.sqrt(np.log1p(distance / spread[:, None]) ** 2 @ weights)
     return size
 
 

@@ -11,6 +11,8 @@ from rootward.causal.suspects import Suspect
 from rootward.verdict import Evidence, RankedService, Skipped
 
 MOST_SERVICES = 20
+FAINT, FAINT_PLACES = 1.0, 5
+"""A suspect of less weight than this is shown only in the first few places."""
 MOST_SERIES = 4
 MOST_EXAMPLES = 3
 LONGEST_NAME = 80
@@ -22,8 +24,10 @@ def ranked_services(inquiry: Inquiry, suspects: Sequence[Suspect]) -> tuple[Rank
     changed = inquiry.screened.shifted | inquiry.screened.stopped | ~inquiry.screened.judged
     shown = [
         suspect
-        for suspect in suspects
-        if suspect.role != "suspect" or changed[suspect.series].any() or suspect.weight > 0.5
+        for place, suspect in enumerate(suspects)
+        if suspect.proven
+        or suspect.unlinked
+        or (changed[suspect.series].any() and (place < FAINT_PLACES or suspect.weight >= FAINT))
     ]
     some_proven = any(suspect.proven for suspect in shown)
     return tuple(
@@ -76,7 +80,9 @@ def describe(inquiry: Inquiry, suspect: Suspect) -> str:
         return f"{subject} {'appeared' if before is None else 'stopped'}"
     if suspect.proven and inquiry.screened.departures.outlying[lead] < 0.5:
         return f"{subject} no longer behaves as it did, and that reaches the outcome"
-    return f"{subject} {'rose' if after > before else 'fell'} from {before:.12g} to {after:.12g}"
+    verb = "rose" if after > before else "fell"
+    unit = " a second" if inquiry.series[lead].per_second else ""
+    return f"{subject} {verb} from {before:.12g} to {after:.12g}{unit}"
 
 
 def listed(services: Sequence[str]) -> str:

@@ -6,11 +6,13 @@ from itertools import groupby
 import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
-from rootward.causal.structure import Explanation
+from rootward.causal.structure import TRUSTED, Explanation
 from rootward.causal.suspects import Suspect
 from rootward.series import Series
 
 MOST_CANDIDATES = 200
+TRUSTED_FAR_OUT = 0.75
+"""The trust that a model needs before it may blame a symptom that is far outside its range."""
 PREDICTED = 0.2
 """The weight left to a series that its trusted parents predict in full."""
 
@@ -21,6 +23,15 @@ def choose_candidates(strength: Floats, correlation: Floats, usable: Mask) -> In
     strongest = np.argsort(-strength[by_correlation], kind="stable")[: MOST_CANDIDATES // 2]
     rest = np.delete(np.arange(len(by_correlation)), strongest)[: MOST_CANDIDATES // 2]
     return by_correlation[np.sort(np.concatenate([strongest, rest]))]
+
+
+def is_trusted(structure: Explanation, saturated: Mask) -> bool:
+    """`saturated` marks the latencies, queues and errors that have left their range far behind.
+
+    Queues are not linear, so these look like changed mechanisms even when a callee drove them.
+    """
+    extrapolates = saturated[structure.series[structure.causes]].any()
+    return structure.trust >= (TRUSTED_FAR_OUT if extrapolates else TRUSTED)
 
 
 def is_complete(structure: Explanation) -> bool:
@@ -54,7 +65,7 @@ def assign_roles(
             if not structure.changed[own].any() and structure.explained[own[0]] >= 0.5:
                 suspect.role = "symptom"
             elif complete and structure.changed[own[0]]:
-                suspect.role = "bystander"
+                suspect.role, suspect.unlinked = "bystander", True
 
 
 def _leads_with_model(suspect: Suspect, entries: Mapping[int, int], structure: Explanation) -> bool:

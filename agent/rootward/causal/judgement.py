@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from rootward.causal.evidence import describe, listed, shortened
 from rootward.causal.ranking import Inquiry
+from rootward.causal.screen import CLEAR_SIZE
 from rootward.causal.suspects import Suspect
 from rootward.verdict import Status
 
-OUTCOME_P_VALUE = 0.01
-LEAST_SIZE = 1.5
-"""A cause that the KS test can't vouch for must have moved by about 3.5 spreads throughout."""
-LEAST_WEIGHT = 1.0
+LEAST_WEIGHT = 0.5
 LEAST_LEAD = 1.05
 """The first suspect's weight over the second's."""
 
@@ -38,7 +36,7 @@ def judge(inquiry: Inquiry, suspects: Sequence[Suspect]) -> Judgement:
 
 
 def _doubt(inquiry: Inquiry, suspects: Sequence[Suspect]) -> str | None:
-    if not _outcome_changed(inquiry):
+    if not inquiry.screened.outcome_changed:
         name = shortened(inquiry.series[inquiry.outcome].name)
         return f"{name} is not clearly different from its normal, so there is nothing to explain."
     if not suspects:
@@ -50,24 +48,16 @@ def _doubt(inquiry: Inquiry, suspects: Sequence[Suspect]) -> str | None:
         return "The outcome changed, but nothing else clearly changed with it."
     if inquiry.kin[first.series[0]]:
         return f"The change shows mainly in {shortened(first.service)} itself, with no sign of why."
+    if first.off_path and not first.path:
+        return f"{shortened(first.service)} changed most, but it shares little of the outcome's traffic."
     rivals = [rival.service for rival in suspects if rival.weight * LEAST_LEAD > first.weight]
     if len(rivals) > 1:
         return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."
     return None
 
 
-def _outcome_changed(inquiry: Inquiry) -> bool:
-    seen, outcome = inquiry.screened.departures, inquiry.outcome
-    rare_rows = seen.rare[outcome] * len(inquiry.split.incident)
-    return bool(
-        seen.outlying[outcome] >= 0.1
-        or (seen.rare[outcome] >= 0.25 and rare_rows >= 2)
-        or seen.p_value[outcome] < OUTCOME_P_VALUE
-    )
-
-
 def _is_clear(inquiry: Inquiry, suspect: Suspect) -> bool:
     screened, lead = inquiry.screened, suspect.series[0]
-    far = screened.shifted[lead] and screened.departures.plain_size[lead] >= LEAST_SIZE
-    sure = screened.discovered[lead] or inquiry.silent[lead]
+    far = screened.shifted[lead] and screened.departures.size[lead] >= CLEAR_SIZE
+    sure = inquiry.silent[lead] or (screened.discovered[lead] and suspect.weight >= 1)
     return bool(far or sure) and suspect.weight >= LEAST_WEIGHT

@@ -11,7 +11,7 @@ from rootward.baseline.moments import StoredMoments
 from rootward.causal import fusion
 from rootward.causal.callgraph import CallGraph
 from rootward.causal.kinds import Signal, kinds_of
-from rootward.causal.screen import screen
+from rootward.causal.screen import CLEAR_SIZE, screen
 from rootward.causal.split import Split
 from rootward.causal.strength import strengths
 from rootward.causal.structure import TRUSTED, Explanation, explain, printed_crrc
@@ -19,7 +19,7 @@ from rootward.causal.suspects import Suspect, gap_strengths, gather, members_by_
 from rootward.causal.traffic import shared_traffic, surge
 from rootward.methods import AncestorStep, Method
 
-OFF_PATH = 0.33
+OFF_PATH = 0.25
 """The weight left to a service that shares none of the outcome's traffic."""
 SWAMPED = 0.5
 """The weight left to a service whose own requests surged."""
@@ -95,9 +95,12 @@ class Inquiry:
         question = split.window, candidates, self.outcome, split.baseline, split.incident
         if options.method == "crrc-paper":
             return printed_crrc(*question, ancestors=step)
-        least = TRUSTED if options.method == "auto" else 0
-        structure = explain(*question, ancestors=step, moments=options.moments, least_trust=least)
-        return structure if structure.trust >= least else unknown
+        if options.method == "crrc":
+            return explain(*question, ancestors=step, moments=options.moments)
+        structure = explain(*question, ancestors=step, moments=options.moments, least_trust=TRUSTED)
+        queueing = np.isin(self.kinds.signal, (Signal.LATENCY, Signal.ERRORS, Signal.WAITING))
+        saturated = queueing & (self.screened.departures.plain_size > CLEAR_SIZE)
+        return structure if fusion.is_trusted(structure, saturated) else unknown
 
     def _signals(self) -> Ints:
         """Silence is a service's own doing, whatever its series measured."""

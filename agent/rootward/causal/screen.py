@@ -12,6 +12,9 @@ from rootward.causal.kinds import Kinds, Signal
 from rootward.causal.split import Split, in_chunks
 
 MIN_NORMAL_ROWS = 10
+OUTCOME_P_VALUE = 0.01
+CLEAR_SIZE = 1.5
+"""About 3.5 spreads throughout the incident."""
 MIN_SILENT_ROWS = 3
 STEADY_ROWS = 12
 """A series has stopped only if it had no gap in this many rows before it fell silent."""
@@ -28,6 +31,7 @@ class Screen:
     """Its KS test passed false-discovery control."""
     stopped: Mask
     """It fell silent near the onset, and stayed so."""
+    outcome_changed: bool
 
     @property
     def shifted(self) -> Mask:
@@ -59,7 +63,22 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     judged = (found.normal_rows >= MIN_NORMAL_ROWS) & (found.incident_rows > 0)
     discovered = np.zeros(len(judged), bool)
     discovered[judged] = shift.discoveries(found.p_value[judged])
-    return Screen(found, judged, discovered, np.concatenate(stopped))
+    changed = _outcome_changed(reference, found, outcome, kinds.harm[outcome])
+    return Screen(found, judged, discovered, np.concatenate(stopped), changed)
+
+
+def _outcome_changed(rows: Batch, found: Departures, outcome: int, harm: int) -> bool:
+    """Often far out, or very far out for a while, or often rare, or shifted as a whole."""
+    shifted = found.p_value[outcome] < OUTCOME_P_VALUE
+    if harm * found.direction[outcome] < 0:
+        # It got better, unless its name misleads, so a few odd rows are not enough.
+        return bool(found.size[outcome] >= 1.5 * CLEAR_SIZE or shifted)
+    return bool(
+        rows.outlying.mean() >= 0.1
+        or (rows.outlying.sum() >= 3 and found.plain_size[outcome] >= CLEAR_SIZE)
+        or rows.rare.sum() >= max(2, rows.rare.size / 4)
+        or shifted
+    )
 
 
 def _stopped(normal: Floats, incident: Floats) -> Mask:

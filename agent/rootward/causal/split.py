@@ -1,7 +1,7 @@
 """The baseline and the incident of a window, read a few series at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from rootward.arrays import Floats, Ints
 from rootward.baseline.window import Window
 
 SERIES_PER_READ = 128
+LEAD_ROWS = 1
 LARGEST_VALUE = 1e150
 """Anything beyond this is a sentinel or an infinity, and counts as a gap."""
 
@@ -23,6 +24,20 @@ class Split:
     def at(cls, window: Window, onset: int) -> "Split":
         rows = np.arange(len(window.times))
         return cls(window, rows[:onset][window.normal[:onset]], rows[onset:])
+
+    def cleared(self, outcome: int, searched: bool) -> "Split":
+        """Ends the baseline before the trouble, as a few bad rows in it would hide the cause.
+
+        A start that was given may be late, and a cause moves before the outcome does.
+        """
+        normal, incident = (part[0] for part in self.read(np.array([outcome])))
+        level = np.nanmedian(normal)
+        spread = np.nanquantile(np.abs(normal - level), 0.68)
+        towards = np.sign(np.nanmean(incident) - level)
+        late = int(np.argmin(((normal - level) * towards > 3 * spread)[::-1]))
+        lead = LEAD_ROWS if searched or late > LEAD_ROWS else 0
+        kept = len(self.baseline) - (late + lead if lead else 0)
+        return replace(self, baseline=self.baseline[:kept])
 
     def read(self, series: Ints) -> tuple[Floats, Floats]:
         """New `[series, row]` arrays of the baseline and of the incident."""

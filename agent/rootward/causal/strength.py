@@ -23,8 +23,6 @@ COINCIDENCE = 1.0
 """The extra weight of a resource that moves when the outcome does."""
 STALE = 0.5
 """The weight of a resource's departure that was there before the onset: a leak, or old drift."""
-UNSHIFTED = 0.5
-"""The weight of a series whose shift is not established."""
 
 
 def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats:
@@ -36,7 +34,7 @@ def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats
     clarity = min(1, seen.plain_size[outcome] / CLEAR_OUTCOME)
     likeness = seen.follows ** (LIKENESS_POWER * clarity)
     # The floors order the series that moved; they must not hide a clear step on a high level.
-    size = np.maximum(seen.size, seen.plain_size / 2)
+    size = np.maximum(seen.size, np.minimum(seen.plain_size / 2, 1))
     fresh = size * seen.fresh_size / np.maximum(seen.size, 1e-100)
 
     # A resource is not held to the outcome's course: it can be ill long before the SLO is.
@@ -49,6 +47,5 @@ def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats
     strength *= 1 - NOISE_SIZE / np.maximum(seen.plain_size, NOISE_SIZE)
     strength[kinds.harm * seen.direction < 0] *= HARMLESS_DIRECTION
     strength[kin] *= OUTCOMES_OWN
-    strength[~screened.shifted] *= UNSHIFTED
     strength[~screened.judged] = 0
     return strength

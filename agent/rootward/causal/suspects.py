@@ -40,6 +40,8 @@ class Suspect:
     role: Role = "suspect"
     proven: bool = False
     """A trusted structure shows that it changed, and that the change reaches the outcome."""
+    unlinked: bool = False
+    """A trusted structure shows that it changed, and that the change goes elsewhere."""
     share: float | None = None
     path: tuple[str, ...] = ()
 

@@ -9,6 +9,7 @@ from rootward.causal.kinds import Kinds, Signal
 from rootward.causal.screen import Screen
 from rootward.causal.split import Split, in_chunks
 
+LEAST_LINK = 0.1
 FULL_SURGE = 5.0
 """A rise in requests by this factor excuses a service. Retries alone seldom reach it."""
 
@@ -29,8 +30,10 @@ def shared_traffic(split: Split, kinds: Kinds, outcome: int) -> dict[str, float]
     front = unit_deviations(np.atleast_2d(total))[0]
     parts = [_correlations(_patterns(split, some), front) for some in in_chunks(rates[~own])]
     correlation, error = np.concatenate(parts, axis=1)
-    best = np.nanmax(correlation - 2 * error, initial=0)
-    if best <= 0:
+    # The best of many rates correlates by luck, by about this many standard errors.
+    luck = max(2, np.sqrt(2 * np.log(len(rates))))
+    best = np.nanmax(correlation - luck * error, initial=0)
+    if best < LEAST_LINK:
         return {}
     links: dict[str, float] = {}
     for i, link in zip(rates[~own], np.clip((correlation + error) / best, 0, 1), strict=True):
