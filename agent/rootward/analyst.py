@@ -7,10 +7,11 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from rootward.analysis import diagnose
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
 from rootward.config.schema import Config
+from rootward.derive import summarised
+from rootward.investigation import investigate
 from rootward.jobs import Job, Refresh, Resolve, Review
 from rootward.verdict import Diagnosis, Verdict
 
@@ -44,9 +45,9 @@ class Analyst:
         last = self.firing.get(incident.id)
         try:
             window = job.scene.window([job.outcome], job.sources)
-            diagnosis = diagnose(
+            diagnosis = investigate(
                 self._masked(window, ended_by=incident.opened),
-                0,
+                window.series[0].name,
                 alert=incident.opened,
                 graph=self._graph,
                 moments=self._working_set.stored(),
@@ -82,7 +83,7 @@ class Analyst:
         outcomes = list(range(job.scene.outcomes))
         window = self._masked(job.scene.window(outcomes), ended_by=np.inf)
         try:
-            self._working_set.refresh(window, outcomes)
+            self._working_set.refresh(summarised(window), outcomes)
         except Exception:
             self._note_failure("refreshing the moments")
             self._working_set = WorkingSet()

@@ -82,8 +82,8 @@ class Engine:
 
     def _review(self, outcome: int, incident: Incident, scene: Scene) -> Review:
         sources = self.watches[outcome].indicator.sources
-        # An SLO over many services is explained by the one among them that went wrong.
-        if len({series.service for series in sources.values()}) > 1:
+        # An SLO over many services or pods is explained by the one among them that went wrong.
+        if len({(series.service, series.pod) for series in sources.values()}) > 1:
             sources = {}
         return Review(incident, scene, outcome, frozenset(scene.outcomes + at for at in sources))
 

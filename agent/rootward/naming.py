@@ -14,6 +14,8 @@ SERVICE_LABELS = (
     "app_kubernetes_io_name",
     "deployment",
     "k8s_deployment_name",
+    "pod",
+    "k8s_pod_name",
     "container",
     "job",
     "host",
@@ -29,14 +31,19 @@ POD_LABELS = (
     "host_name",
 )
 
+# The ends of a call in Tempo's and the OpenTelemetry Collector's service graphs, and in Istio's.
+_CALL_LABELS = (("client", "server"), ("source_workload", "destination_workload"))
+_POD_NAME_LABELS = POD_LABELS[:4]
+# What a Deployment, DaemonSet or StatefulSet appends. Generated parts have no vowels.
+_POD_SUFFIX = re.compile(r"(-[^\Waeiouy_]{6,10})?-[^\Waeiouy_]{5}$|-\d+$")
 _LABELLED = re.compile(r"([^{}]*)\{(.*)\}", re.DOTALL)
 _PAIR = re.compile(r'"?([^\s=,"]+)"?\s*=\s*"((?:\\.|[^"\\])*)"', re.DOTALL)
 
 
 def written(labels: Labels) -> str:
-    """`name{label="value"}`, with the labels in order."""
+    """`name{label="value"}`, with the labels in order and without internal ones."""
     pairs = ",".join(
-        f'{key}="{_escaped(value)}"' for key, value in sorted(labels.items()) if key != NAME
+        f'{key}="{_escaped(value)}"' for key, value in sorted(labels.items()) if key[:2] != "__"
     )
     name = labels.get(NAME, "")
     return f"{name}{{{pairs}}}" if pairs else name
@@ -55,6 +62,13 @@ def labels_of(column: str) -> dict[str, str] | None:
     return {**labels, NAME: plain_name(found[1].strip() or labels.get(NAME, ""))}
 
 
+def call_of(labels: Labels) -> tuple[str, str] | None:
+    """The caller and callee, if the series measures calls between two services."""
+    return next(
+        ((labels[a], labels[b]) for a, b in _CALL_LABELS if a in labels and b in labels), None
+    )
+
+
 @dataclass(frozen=True)
 class Naming:
     service_labels: Sequence[str] = SERVICE_LABELS
@@ -64,14 +78,21 @@ class Naming:
     def labelled(self, labels: Labels, meaning: Meaning = Meaning.GAUGE) -> Series:
         name = written(labels)
         service_label = next((key for key in self.service_labels if key in labels), None)
-        pod_labels = [key for key in self.pod_labels if key in labels and key != service_label]
+        service = labels[service_label] if service_label else labels[NAME] or name
+        pod_labels = [key for key in self.pod_labels if key in labels]
+        pods = [labels[key] for key in pod_labels if key != service_label]
+        if call := call_of(labels):
+            # Whatever exports it, the series is about the callee, and about none of its pods.
+            service, pods, pod_labels = call[1], [], []
+        elif service_label in _POD_NAME_LABELS:
+            service, pods = _POD_SUFFIX.sub("", service), [service]
         own = {k: v for k, v in labels.items() if k != service_label and k not in pod_labels}
         return Series(
             name=name,
-            service=labels[service_label] if service_label else labels[NAME] or name,
+            service=service,
             metric=written(own) or name,
             labels=labels,
-            pod=labels[pod_labels[0]] if pod_labels else None,
+            pod=pods[0] if pods else None,
             kind=next((kind for selector, kind in self.kinds if selector.matches(labels)), None),
             meaning=meaning,
         )

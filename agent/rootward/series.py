@@ -9,7 +9,7 @@ from msgspec import Struct
 Kind = Literal["resource", "latency", "errors", "load", "other"]
 Labels = Mapping[str, str]
 
-NAME = "__name__"
+NAME, UNIT = "__name__", "__unit__"
 
 
 class Meaning(IntEnum):

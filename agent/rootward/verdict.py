@@ -19,6 +19,19 @@ class Evidence(Struct, frozen=True, kw_only=True):
     name: str
     """The full name of the series, with its service and labels."""
     pod: str | None = None
+    per_second: bool = False
+    """The values are the rate of a counter."""
+    unit: str | None = None
+    """As the producer states it, in UCUM: `s`, `ms`, `By`."""
+
+
+class Rollout(Struct, frozen=True, kw_only=True):
+    """A new value of a version label, first seen near the onset."""
+
+    label: str
+    before: str
+    after: str
+    time: float
 
 
 class RankedService(Struct, frozen=True, kw_only=True):
@@ -32,6 +45,7 @@ class RankedService(Struct, frozen=True, kw_only=True):
     """Set when one pod stands out from the others of its service."""
     path: tuple[str, ...] = ()
     """The services from this one to the outcome's, where the links are known."""
+    rollout: Rollout | None = None
 
 
 class Skipped(Struct, frozen=True, kw_only=True):

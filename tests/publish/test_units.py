@@ -18,7 +18,8 @@ from rootward.verdict import Evidence
     ],
 )
 def test_values_take_the_unit_in_their_name(value, metric, per_second, expected):
-    assert quantity(value, metric, per_second=per_second) == expected
+    of = Evidence(series=metric, name=metric, before=0, after=0, per_second=per_second)
+    assert quantity(value, of) == expected
 
 
 def test_a_small_change_gets_the_digits_to_show_it():

@@ -9,8 +9,11 @@ import numpy as np
 from rootward.arrays import Ints, Mask
 from rootward.baseline.samples import Samples, widened
 
-# A series loses its vote once those heard since have each sent about this many samples.
+# A series loses its vote once it has missed this many of its usual turns, as when pods churn,
+_MISSED_TURNS = 8
+# or once those heard since have each had this many, as when most of the stream dies.
 _SILENT_ROUNDS = 16
+_NEVER = np.iinfo(np.int64).max
 
 
 class StreamClock:
@@ -20,6 +23,9 @@ class StreamClock:
         self.latest = np.empty(0)
         self._first = np.empty(0)
         self._heard_at = np.empty(0, np.int64)
+        """How many samples the stream had sent by a series' last one."""
+        self._first_heard_at = np.empty(0, np.int64)
+        self._turns = np.empty(0, np.int64)
         self._suspect = np.empty(0, bool)
         self._barred = np.empty(0, bool)
         self._heard = 0
@@ -34,7 +40,10 @@ class StreamClock:
         np.minimum.at(self._first, samples.series, samples.times)
         # One-off series, as from a request id in a label, say nothing about progress.
         repeated = samples.series[self.latest[samples.series] > self._first[samples.series]]
-        self._heard_at[repeated] = self._heard + np.arange(len(repeated))
+        turns = self._heard + np.arange(len(repeated))
+        self._heard_at[repeated] = turns
+        np.minimum.at(self._first_heard_at, repeated, turns)
+        np.add.at(self._turns, repeated, 1)
         self._heard += len(repeated)
         self._now = None
         return samples
@@ -43,6 +52,8 @@ class StreamClock:
         self.latest = widened(self.latest, width, -np.inf)
         self._first = widened(self._first, width, np.inf)
         self._heard_at = widened(self._heard_at, width, -1)
+        self._first_heard_at = widened(self._first_heard_at, width, _NEVER)
+        self._turns = widened(self._turns, width, 0)
         self._suspect = widened(self._suspect, width, False)
         self._barred = widened(self._barred, width, False)
 
@@ -66,8 +77,13 @@ class StreamClock:
             return -np.inf
         voters = voters[np.argsort(-self._heard_at[voters])]
         age = self._heard_at[voters[0]] - self._heard_at[voters]
-        silent = np.flatnonzero(age > _SILENT_ROUNDS * (1 + np.arange(len(voters))))
-        times = self.latest[voters[: silent[0]] if len(silent) else voters]
+        lived, waits = (
+            self._heard_at[voters] - self._first_heard_at[voters],
+            self._turns[voters] - 1,
+        )
+        usual_wait = np.where(waits > 0, lived / np.maximum(waits, 1), len(voters))
+        outrun = np.maximum.accumulate(age > _SILENT_ROUNDS * (1 + np.arange(len(voters))))
+        times = self.latest[voters[~outrun & (age <= _MISSED_TURNS * usual_wait)]]
         # On a tie the earlier time wins: a row closed late loses nothing.
         middle = (len(times) - 1) // 2
         return float(np.partition(times, middle)[middle])
@@ -88,5 +104,6 @@ class StreamClock:
 
     def forget(self, positions: Ints) -> None:
         self.latest[positions], self._first[positions] = -np.inf, np.inf
-        self._heard_at[positions] = -1
+        self._heard_at[positions], self._first_heard_at[positions] = -1, _NEVER
+        self._turns[positions] = 0
         self._suspect[positions] = self._barred[positions] = False

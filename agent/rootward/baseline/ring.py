@@ -3,7 +3,9 @@
 An analysis can therefore hold the whole history, on another thread, without a copy.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +25,7 @@ class Block:
     differences: NDArray[np.float32]
 
     @classmethod
-    def of(cls, rows: list[Floats]) -> "Block":
+    def of(cls, rows: Sequence[Floats]) -> "Block":
         values = np.full((len(rows), len(rows[-1]) + 1), np.nan)
         for at, row in enumerate(rows):
             values[at, : len(row)] = row
@@ -64,11 +66,13 @@ class History:
             rows = block.differences.shape[1]
             block.read_into(out[:, at : at + rows], positions)
             at += rows
-        for column, row in enumerate(self.recent, at):
-            out[:, column] = np.where(
-                positions < len(row), row.take(positions, mode="clip"), np.nan
-            )
+        if self.recent:
+            self._open_block.read_into(out[:, at:], positions)
         return out
+
+    @cached_property
+    def _open_block(self) -> Block:
+        return Block.of(self.recent)
 
 
 class Ring:

@@ -73,7 +73,7 @@ class Kafka(Section, frozen=True, kw_only=True):
             raise KeyFaultError("topics", "or `topic_pattern` is required")
         for pattern in (self.topic_pattern or "", *self.formats):
             regex(pattern)
-        if self.time_unit == 0:
+        if self.time_unit is not None and self.time_unit <= 0:
             raise KeyFaultError("time_unit", "must be more than zero")
         if self.verdict_topic in self.topics:
             raise KeyFaultError("verdict_topic", "must not be one of the topics that are read")

@@ -117,7 +117,7 @@ class SlowShare(_Budgeted):
     def measure(self, row: Row) -> Measurement:
         bounds, totals = self._buckets.buckets(row.values)
         total = totals[-1] if len(bounds) and bounds[-1] == math.inf else math.nan
-        slow = np.maximum(total - count_under(self._under, bounds, totals), 0)
+        slow = np.maximum(total - count_under(np.array([self._under]), bounds, totals)[0], 0)
         return self._judge(float(slow), float(total))
 
 

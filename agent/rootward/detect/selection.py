@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from rootward.arrays import Floats, Ints
-from rootward.baseline.histogram import bucket_bound
+from rootward.baseline.histogram import bucket_bound, count_under, family_of, rising
 from rootward.selector import Selector
 from rootward.series import NAME, Labels, Meaning, Series
 
@@ -76,24 +76,21 @@ class BucketSelection(Selection):
         if self._layout is None:
             self._layout = self._lay_out()
         bounds, layouts = self._layout
-        totals, any_whole = np.zeros(len(bounds)), False
+        totals, any_seen = np.zeros(len(bounds)), False
         for positions, own_bounds in layouts:
-            counts = values[positions]
-            # Buckets travel apart. A histogram that lacks one in this row would skew the rest.
-            whole = counts[~np.isnan(counts).any(axis=1)]
-            if len(whole):
-                any_whole = True
-                steps = np.searchsorted(own_bounds, bounds, side="right")
-                totals += np.append(0, whole.sum(axis=0))[steps]
-        return bounds, totals if any_whole else totals * np.nan
+            counts = rising(own_bounds, values[positions].T)
+            if own_bounds[-1] == np.inf and not np.isnan(counts[-1]).all():
+                any_seen = True
+                own = np.nansum(counts, axis=1)
+                totals += np.append(count_under(bounds[:-1], own_bounds, own), own[-1])
+        return bounds, totals if any_seen else totals * np.nan
 
     def _lay_out(self) -> tuple[Floats, list[tuple[Ints, Floats]]]:
         """All bounds, and for each distinct set of bounds the `[histogram, bucket]` positions."""
         histograms: dict[frozenset[tuple[str, str]], dict[float, int]] = {}
         for position in self.positions.tolist():
             labels = self.members[position].labels
-            identity = frozenset(pair for pair in labels.items() if pair[0] != "le")
-            histograms.setdefault(identity, {})[float(labels["le"])] = position
+            histograms.setdefault(family_of(labels), {})[float(labels["le"])] = position
         alike: dict[tuple[float, ...], list[list[int]]] = {}
         for buckets in histograms.values():
             own = tuple(sorted(buckets))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rootward.publish.units import change, moment, span
-from rootward.verdict import Evidence, RankedService, Verdict
+from rootward.verdict import Evidence, RankedService, Rollout, Verdict
 
 _SERVICES_IN_FULL, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
 
@@ -27,6 +27,10 @@ def named(entry: RankedService) -> str:
     return f"{entry.service} (pod {entry.pod})" if entry.pod else entry.service
 
 
+def rolled_out(rollout: Rollout) -> str:
+    return f"new {rollout.label} {rollout.after} (was {rollout.before}) at {moment(rollout.time)}"
+
+
 def _lines(verdict: Verdict) -> Iterator[str]:
     if verdict.resolved is not None:
         lasted = span(verdict.resolved - (verdict.onset or verdict.alerted or verdict.resolved))
@@ -38,9 +42,13 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     if verdict.outcome:
         since = f", since {moment(verdict.onset)}" if verdict.onset else ""
         yield f"  Outcome: {_evidence(verdict.outcome)}{since}"
-    leading = verdict.ranking[:_SERVICES_IN_FULL]
-    if verdict.status == "found":
-        leading = tuple(e for e in leading if e.role in ("cause", "suspect") or e is leading[0])
+    leading = [
+        entry
+        for place, entry in enumerate(verdict.ranking)
+        if place == 0
+        or entry.rollout
+        or (place < _SERVICES_IN_FULL and (verdict.status != "found" or entry.role == "cause"))
+    ]
     for rank, entry in enumerate(verdict.ranking, 1):
         if entry in leading:
             yield from _service(rank, entry)
@@ -54,6 +62,8 @@ def _service(rank: int, entry: RankedService) -> Iterator[str]:
     yield f"  {rank}. {named(entry)}: {entry.role}, score {entry.score:.2f}{share}"
     for evidence in entry.evidence[:_SERIES_EACH]:
         yield f"       {_evidence(evidence)}"
+    if entry.rollout:
+        yield f"       {rolled_out(entry.rollout)}"
     if len(entry.path) > 1:
         yield f"       path: {' -> '.join(entry.path)}"
 

@@ -8,30 +8,28 @@ from rootward.verdict import Evidence
 _TIME = ((3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs"))
 _BYTES = ((2**40, "TiB"), (2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"), (1, "B"))
 _PLAIN = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1, ""))
+_STATED = {"s": "seconds", "ms": "ms", "By": "bytes"}
 
 
 def change(evidence: Evidence) -> tuple[str, str]:
     """The values before and after, with enough digits to tell them apart."""
     for digits in (3, 5, 8):
-        before, after = (
-            quantity(value, evidence.series, per_second=evidence.per_second, digits=digits)
-            for value in (evidence.before, evidence.after)
-        )
+        before, after = (quantity(v, evidence, digits) for v in (evidence.before, evidence.after))
         if before != after or evidence.before == evidence.after:
             break
     return before, after
 
 
-def quantity(value: float | None, metric: str, *, per_second: bool = False, digits: int = 3) -> str:
-    """Takes the unit from the metric's name, and claims none where the name has none."""
+def quantity(value: float | None, of: Evidence, digits: int = 3) -> str:
+    """A value of a series, in its stated unit or the one in its name; it claims no other."""
     if value is None:
         return "no data"
-    name = metric.partition("{")[0].lower()
-    words = set(re.split(r"[^a-z]+", name))
+    name, per_second = of.series.partition("{")[0].lower(), of.per_second
+    words = {*re.split(r"[^a-z]+", name), _STATED.get(of.unit or "")}
     rate = "/s" if per_second else ""
     if "ratio" in words and not per_second:
         return f"{_number(100 * value, digits)}%"
-    if not name.endswith(("_count", "_bucket", ":rate")):
+    if not name.endswith(("_count", "_bucket")):
         if "bytes" in words:
             return _scaled(value, _BYTES, digits) + rate
         if per_second and {"cpu", "seconds"} <= words and "throttled" not in words:

@@ -1,0 +1,23 @@
+"""The rows in which series begin and end."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rootward.baseline.window import Window
+
+_SERIES_PER_READ = 256
+
+
+def lifetimes(window: Window, positions: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """The first and last row with a value, for those of the series that have any."""
+    found: dict[int, tuple[int, int]] = {}
+    for start in range(0, len(positions), _SERIES_PER_READ):
+        some = np.array(positions[start : start + _SERIES_PER_READ], np.intp)
+        seen = ~np.isnan(window.read(some))
+        some, seen = some[seen.any(axis=1)], seen[seen.any(axis=1)]
+        first, last = seen.argmax(axis=1), seen.shape[1] - 1 - seen[:, ::-1].argmax(axis=1)
+        found.update(
+            zip(some.tolist(), zip(first.tolist(), last.tolist(), strict=True), strict=True)
+        )
+    return found
