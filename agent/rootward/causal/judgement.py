@@ -37,19 +37,19 @@ def judge(inquiry: Inquiry, suspects: Sequence[Suspect]) -> Judgement:
 
 def _doubt(inquiry: Inquiry, suspects: Sequence[Suspect]) -> str | None:
     if not inquiry.screened.outcome_changed:
-        name = shortened(inquiry.series[inquiry.outcome].name)
-        return f"{name} is not clearly different from its normal, so there is nothing to explain."
+        outcome = shortened(inquiry.series[inquiry.outcome].name)
+        return f"{outcome} is not clearly different from normal, so there is nothing to explain."
     if not suspects:
         return "The outcome changed, but no other series did; the cause may not be measured."
-    first = suspects[0]
+    first, name = suspects[0], shortened(suspects[0].service)
     if first.proven:
         return None
     if not _is_clear(inquiry, first):
         return "The outcome changed, but nothing else clearly changed with it."
     if inquiry.kin[first.series[0]]:
-        return f"The change shows mainly in {shortened(first.service)} itself, with no sign of why."
+        return f"The change shows mainly in {name} itself, with no sign of why."
     if first.off_path and not first.path:
-        return f"{shortened(first.service)} changed most, but it shares little of the outcome's traffic."
+        return f"{name} changed most, but it shares little of the outcome's traffic."
     rivals = [rival.service for rival in suspects if rival.weight * LEAST_LEAD > first.weight]
     if len(rivals) > 1:
         return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."

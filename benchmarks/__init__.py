@@ -1,0 +1,1 @@
+"""Measurements of Rootward and its peers. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,70 @@
+"""Other open tools, each called through its own package and with its own preprocessing."""
+
+import warnings
+from collections.abc import Callable
+
+import pandas as pd
+
+from benchmarks.cases import Case
+
+Ranker = Callable[[Case], list[str]]
+"""Services, best first."""
+
+
+def baro() -> Ranker:
+    from baro.root_cause_analysis import robust_scorer
+
+    return _by_service(lambda table, start: robust_scorer(table, inject_time=start)["ranks"])
+
+
+def nsigma() -> Ranker:
+    from baro.root_cause_analysis import nsigma
+
+    return _by_service(lambda table, start: nsigma(table, inject_time=start)["ranks"])
+
+
+def ks() -> Ranker:
+    from scipy.stats import ks_2samp
+
+    def rank(table: pd.DataFrame, start: float) -> list[str]:
+        during = table.pop("time") >= start
+        distance = ks_2samp(table[~during], table[during], method="asymp").statistic
+        return list(pd.Series(distance, table.columns).sort_values(ascending=False).index)
+
+    return _by_service(rank)
+
+
+def circa() -> Ranker:
+    from RCAEval.e2e.circa import circa
+
+    # RCAEval's wrapper answers a failure with the columns in their order. Here it is a miss.
+    unwrapped = circa.__closure__[0].cell_contents
+
+    def rank(table: pd.DataFrame, start: float) -> list[str]:
+        # It takes rows a second apart, and judges the ten that end 300 s after the start.
+        normal_rows = int((table["time"] < start).sum())
+        table["time"] = range(len(table))
+        return unwrapped(table, inject_time=normal_rows, dataset="any")["ranks"]
+
+    return _by_service(rank)
+
+
+PEERS: dict[str, Callable[[], Ranker]] = {"BARO": baro, "N-sigma": nsigma, "KS": ks, "CIRCA": circa}
+"""Calling one imports it, so that the import is not timed."""
+
+
+def _by_service(rank: Callable[[pd.DataFrame, float], list[str]]) -> Ranker:
+    """Fills gaps as RCAEval's harness does, and names columns `service_metric` as it expects."""
+
+    def ranker(case: Case) -> list[str]:
+        names = case.table.columns.drop("time")
+        aliases = {
+            f"s{i}_{name.rpartition('/')[2].replace('_', '')}": name for i, name in enumerate(names)
+        }
+        table = case.table.rename(columns={name: alias for alias, name in aliases.items()})
+        with warnings.catch_warnings(action="ignore"):
+            ranked = [aliases[alias] for alias in rank(table.ffill().fillna(0), case.start)]
+        services = (name.rpartition("/")[0] for name in ranked if name != case.outcome)
+        return list(dict.fromkeys(services))
+
+    return ranker

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.causal.incidents import Incident, roles, services
+
+CALLS = [("web", "api"), ("api", "proxy"), ("proxy", "db")]
+
+
+def slow_chain(api, db):
+    incident = Incident()
+    incident.add("api/latency", api)
+    incident.add("db/latency", db)
+    return incident
+
+
+def test_a_callee_explains_its_callers_across_an_unmeasured_hop():
+    incident = slow_chain(api=80, db=40)
+    assert services(incident.diagnose())[0] == "api"
+    diagnosis = incident.diagnose(graph=CALLS)
+    assert roles(diagnosis) == {"db": "cause", "api": "symptom"}
+    assert diagnosis.ranking[0].path == ("db", "proxy", "api", "web")
+
+
+def test_a_callee_that_barely_moved_explains_nothing():
+    assert services(slow_chain(api=200, db=3).diagnose(graph=CALLS))[0] == "api"
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        [(callee, caller) for caller, callee in CALLS],
+        [*CALLS, ("db", "api")],
+        [("web", "api")],
+        [("web", "web"), ("a", "b")],
+    ],
+    ids=["backwards", "cyclic", "partial", "unrelated"],
+)
+def test_a_wrong_graph_keeps_the_right_answer(graph):
+    assert services(slow_chain(api=40, db=80).diagnose(graph=graph))[0] == "db"
