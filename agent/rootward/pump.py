@@ -10,8 +10,8 @@ import numpy as np
 from rootward.config.schema import Config
 from rootward.engine import Engine
 from rootward.ingest.intake import Intake
-from rootward.ingest.kafka_source import KafkaSource
-from rootward.ingest.pacing import Pacer
+from rootward.ingest.kafka.pacing import Pacer
+from rootward.ingest.kafka.source import KafkaSource
 from rootward.status import InputStatus
 from rootward.worker import Worker
 
@@ -25,7 +25,9 @@ class Pump:
         self._engine = Engine(config)
         self._intake = Intake(config, self._engine.table, self._engine.dropped)
         self._lateness = config.lateness_seconds
-        self._source = KafkaSource(config.kafka, config.baseline_rows * config.step)
+        self._source = KafkaSource(
+            config.kafka, config.baseline_rows * config.step, self._engine.dropped
+        )
         self._pacer = Pacer(self._lateness)
         self._silence_seconds = self._lateness + 4 * config.step
         self._heard_at = time.monotonic()

@@ -1,7 +1,7 @@
 import math
 
 from rootward.ingest.batch import Partition
-from rootward.ingest.pacing import Pacer
+from rootward.ingest.kafka.pacing import Pacer
 
 A, B = Partition("metrics", 0), Partition("metrics", 1)
 

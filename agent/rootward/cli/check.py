@@ -12,7 +12,7 @@ from rootward.engine import Engine
 from rootward.errors import InputError, suggest
 from rootward.ingest.call_graph import read_call_graph
 from rootward.ingest.intake import Intake
-from rootward.ingest.kafka_source import KafkaSource
+from rootward.ingest.kafka.source import KafkaSource
 from rootward.publish.text import printable
 from rootward.series import NAME
 
@@ -37,7 +37,7 @@ def _sampled(config: Config) -> Engine:
     """An engine that has read the last few minutes of the topics."""
     engine = Engine(config)
     intake = Intake(config, engine.table, engine.dropped)
-    source = KafkaSource(config.kafka, max(_SAMPLE_SECONDS, 2 * config.step))
+    source = KafkaSource(config.kafka, max(_SAMPLE_SECONDS, 2 * config.step), engine.dropped)
     deadline = time.monotonic() + _MOST_SECONDS
     try:
         while time.monotonic() < deadline:

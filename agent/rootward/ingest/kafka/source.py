@@ -3,7 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from kafka import KafkaConsumer, TopicPartition
@@ -12,6 +13,8 @@ from kafka.errors import KafkaError
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
 from rootward.ingest.batch import Batch, Partition
+from rootward.ingest.kafka.record_batches import unpacked
+from rootward.ingest.kafka.whole_batches import poll_whole_batches
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -30,8 +33,8 @@ _DEFAULTS = {
 class KafkaSource:
     """Never raises for a broker's trouble: it retries, and `connected` says how that is going."""
 
-    def __init__(self, kafka: Kafka, rewind_seconds: float) -> None:
-        self._kafka, self._rewind_seconds = kafka, rewind_seconds
+    def __init__(self, kafka: Kafka, rewind_seconds: float, dropped: Counter[str]) -> None:
+        self._kafka, self._rewind_seconds, self._dropped = kafka, rewind_seconds, dropped
         self._consumer: Any = None
         self._assigned: list[Partition] = []
         self._ends: dict[Partition, int] = {}
@@ -49,18 +52,19 @@ class KafkaSource:
     def lags(self) -> dict[Partition, int]:
         return {at: max(self._ends[at] - self.positions[at], 0) for at in self._assigned}
 
-    def poll(self, seconds: float, paused: Collection[Partition] = ()) -> list[Batch]:
+    def poll(self, seconds: float, paused: Collection[Partition] = ()) -> Iterator[Batch]:
+        """Batches are inflated as they are taken, and all of them must be."""
         try:
             self._keep_up()
             if self._assigned:
-                return self._read(seconds, paused)
+                return self._unpack(self._fetch(seconds, paused))
         except (KafkaError, OSError) as error:
             self.connected, self.errors = False, self.errors + 1
             self.last_error = f"{type(error).__name__}: {str(error)[:200]}"
             if self._throttle.allows(type(error).__name__):
                 log.warning("cannot read from Kafka, and will keep trying: %s", self.last_error)
         time.sleep(seconds)
-        return []
+        return iter(())
 
     def _keep_up(self) -> None:
         if time.monotonic() < self._next_probe:
@@ -69,6 +73,7 @@ class KafkaSource:
             if self._consumer is None:
                 options = client_options(self._kafka, KafkaConsumer.DEFAULT_CONFIG)
                 self._consumer = KafkaConsumer(**_DEFAULTS | options)
+                poll_whole_batches(self._consumer)
             if self._assigned:
                 # A poll of a dead broker looks like a quiet topic, so ask for something.
                 self._consumer.end_offsets([_native(self._assigned[0])], _WAIT_MS)
@@ -138,29 +143,39 @@ class KafkaSource:
                 self._consumer.pause(at)
         return dict.fromkeys(ends, math.inf) | times
 
-    def _read(self, seconds: float, paused: Collection[Partition]) -> list[Batch]:
+    def _fetch(self, seconds: float, paused: Collection[Partition]) -> dict[Any, list[Any]]:
         wanted, current = {_native(at) for at in paused}, self._consumer.paused()
         self._consumer.pause(*wanted - current)
         self._consumer.resume(*current - wanted)
-        batches = [
-            Batch(
-                Partition(*native),
-                [record.offset for record in records],
-                [record.value or b"" for record in records],
-                [record.timestamp / 1000 for record in records],
-            )
-            for native, records in self._consumer.poll(seconds * 1000).items()
-        ]
-        for batch in batches:
-            self.positions[batch.source] = batch.offsets[-1] + 1
+        fetched: dict[Any, list[Any]] = self._consumer.poll(seconds * 1000)
         for at in self._assigned:
             self._ends[at] = self._consumer.highwater(_native(at)) or self._ends[at]
-            if not batches and self.positions[at] != self._ends[at]:
+            if _native(at) not in fetched and self.positions[at] != self._ends[at]:
                 # Transaction markers and retention move the position without any record.
                 position = self._consumer.position(_native(at), timeout_ms=0)
                 self.positions[at] = self.positions[at] if position is None else position
-        self.connected |= bool(batches)
-        return batches
+        self.connected |= bool(fetched)
+        return fetched
+
+    def _unpack(self, fetched: dict[Any, list[Any]]) -> Iterator[Batch]:
+        for native, wholes in fetched.items():
+            source = Partition(*native)
+            # Offsets start again when a topic is made anew.
+            first = self.positions[source] if wholes[0].offset >= self.positions[source] else 0
+            for found in unpacked(source, ((w.offset, w.value) for w in wholes), first):
+                if isinstance(found, Batch):
+                    yield found
+                    continue
+                self._dropped[found.reason] += 1
+                if self._throttle.allows(found.reason):
+                    place = f"topic {source.topic}, partition {source.partition}"
+                    log.warning(
+                        "skipped a batch (%s) at %s, offset %d",
+                        found.reason,
+                        place,
+                        found.last_offset,
+                    )
+            self.positions[source] = wholes[-1].offset + 1
 
     def close(self) -> None:
         if self._consumer is not None:
