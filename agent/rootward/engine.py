@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -45,11 +44,6 @@ class Engine:
         if added := self.table.take_added():
             for selection in self._selections:
                 selection.offer(added)
-
-    def advance(self, until: float) -> Iterator[Job]:
-        """Closes the rows that end by `until`."""
-        while (jobs := self.close_row(until)) is not None:
-            yield from jobs
 
     def close_row(self, until: float) -> list[Job] | None:
         """Closes the next row and returns the work that it calls for; None if no row is due."""

@@ -1,6 +1,6 @@
 """Runs recorded batches through the same engine and analyst as the live agent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from rootward.analyst import Analyst
 from rootward.config.schema import Config
@@ -26,14 +26,18 @@ class Replay:
         engine = self.engine
         for batch in batches:
             engine.accept(self.intake.samples(batch))
-            # Only closing rows lets old series go and make room for new ones.
-            if engine.grid.waiting > REORDERED_SAMPLES or engine.table.is_crowded:
-                yield from self._advance(engine.clock.now - self._lateness)
+            if self._is_short_of_room():
+                yield from self._advance(engine.clock.now - self._lateness, self._is_short_of_room)
                 engine.drop_wrong_clocks()
-        yield from self._advance(engine.clock.now)
+        yield from self._advance(engine.clock.now, lambda: True)
         # A wrong clock takes two looks to confirm.
         engine.drop_wrong_clocks()
         engine.drop_wrong_clocks()
 
-    def _advance(self, until: float) -> Iterator[Verdict]:
-        return filter(None, map(self.analyst.work, self.engine.advance(until)))
+    def _is_short_of_room(self) -> bool:
+        # Only closing rows lets old series go and make room for new ones.
+        return self.engine.grid.waiting > REORDERED_SAMPLES or self.engine.table.is_crowded
+
+    def _advance(self, until: float, wanted: Callable[[], bool]) -> Iterator[Verdict]:
+        while wanted() and (jobs := self.engine.close_row(until)) is not None:
+            yield from filter(None, map(self.analyst.work, jobs))

@@ -41,5 +41,10 @@ def parser() -> ArgumentParser:
     add_analysis(analyze)
 
     replay = command("replay", "run a recording through the agent", config=True, json=True)
-    replay.add_argument("file", type=Path, metavar="FILE", help="record values, one on each line")
+    replay.add_argument("file", type=Path, metavar="FILE", help="a recording, or JSON Lines")
+
+    record = command("record", "save the topics' records for a replay", config=True, json=False)
+    record.add_argument("file", type=Path, metavar="FILE", help="gzipped if it ends in .gz")
+    record.add_argument("--since", metavar="DURATION", help="how far back (default: the baseline)")
+    record.add_argument("--follow", metavar="DURATION", help="keep recording for this long")
     return root

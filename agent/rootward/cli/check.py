@@ -12,6 +12,7 @@ from rootward.engine import Engine
 from rootward.errors import InputError, suggest
 from rootward.ingest.call_graph import read_call_graph
 from rootward.ingest.intake import Intake
+from rootward.ingest.kafka.backlog import backlog
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.publish.text import printable
 from rootward.series import NAME
@@ -39,21 +40,10 @@ def _sampled(config: Config) -> Engine:
     intake = Intake(config, engine.table, engine.dropped)
     source = KafkaSource(config.kafka, max(_SAMPLE_SECONDS, 2 * config.step), engine.dropped)
     deadline = time.monotonic() + _MOST_SECONDS
-    try:
-        while time.monotonic() < deadline:
-            for batch in source.poll(0.2):
-                engine.accept(intake.samples(batch))
-            if source.errors and not source.lags:
-                raise InputError(f"cannot read from {config.kafka.brokers}: {source.last_error}")
-            if source.connected and not any(source.lags.values()):
-                break
-    finally:
-        source.close()
-    if absent := set(config.kafka.topics) - {partition.topic for partition in source.lags}:
-        topic = min(absent)
-        raise InputError(f"the cluster lists no topic {topic!r}{suggest(topic, source.topics)}")
-    if not source.lags:
-        raise InputError(f"no topic matches the pattern {config.kafka.topic_pattern!r}")
+    for batch in backlog(source, config.kafka):
+        engine.accept(intake.samples(batch))
+        if time.monotonic() > deadline:
+            break
     if intake.records and not engine.accepted:
         raise InputError(f"no record read has a usable sample in the format {config.kafka.format}")
     return engine

@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     config = load_config(arguments.config)
     replay, printer = Replay(config), Printer(arguments.json)
     incidents = set()
-    for verdict in replay.verdicts(read_recording(arguments.file)):
+    for verdict in replay.verdicts(read_recording(arguments.file, config.limits.record_bytes)):
         incidents.add(verdict.id)
         printer.send(verdict)
 
