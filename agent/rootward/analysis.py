@@ -7,8 +7,9 @@ import numpy as np
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.causal.evidence import evidence_of, ranked_services, shortened, skipped_series
+from rootward.causal.inquiry import Inquiry
 from rootward.causal.judgement import judge
-from rootward.causal.ranking import Inquiry, Options
+from rootward.causal.ranking import Options, rank
 from rootward.causal.shift import present
 from rootward.causal.split import Split
 from rootward.detect.onset import find_onset
@@ -53,7 +54,7 @@ def diagnose(
         return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
 
     inquiry = Inquiry(split.cleared(outcome, searched=start is None), outcome)
-    suspects = inquiry.rank(Options(graph, method, ancestors, moments))
+    suspects = rank(inquiry, Options(graph, method, ancestors, moments))
     status, reason = judge(inquiry, suspects)
     return Diagnosis(
         onset=onset,

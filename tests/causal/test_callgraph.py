@@ -1,6 +1,6 @@
 import pytest
 
-from tests.causal.incidents import Incident, roles, services
+from tests.causal.incidents import OUTCOME, Incident, roles, services
 
 CALLS = [("web", "api"), ("api", "proxy"), ("proxy", "db")]
 
@@ -36,3 +36,12 @@ def test_a_callee_that_barely_moved_explains_nothing():
 )
 def test_a_wrong_graph_keeps_the_right_answer(graph):
     assert services(slow_chain(api=40, db=80).diagnose(graph=graph))[0] == "db"
+
+
+def test_without_a_graph_the_nesting_of_latencies_shows_the_callee():
+    incident = Incident(normal_rows=600)
+    inner = incident.add("db/latency", 60)
+    for caller in ("api/latency", OUTCOME):
+        inner = incident.columns[caller] = inner + incident.noise()
+    incident.columns["api/latency"] += 60 * incident.during
+    assert roles(incident.diagnose(method="shift")) == {"db": "cause", "api": "symptom"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rootward.causal.ranking import Inquiry
+from rootward.causal.inquiry import Inquiry
 from rootward.causal.screen import MIN_NORMAL_ROWS
 from rootward.causal.suspects import Suspect
 from rootward.verdict import Evidence, RankedService, Skipped

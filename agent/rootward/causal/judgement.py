@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rootward.causal.evidence import describe, listed, shortened
-from rootward.causal.ranking import Inquiry
+from rootward.causal.inquiry import Inquiry
 from rootward.causal.screen import CLEAR_SIZE
 from rootward.causal.suspects import Suspect
 from rootward.verdict import Status

@@ -55,7 +55,7 @@ def members_by_service(series: Sequence[Series], kinds: Kinds) -> dict[str, Ints
     members: dict[str, list[int]] = {one.service: [] for one in series}
     for i, (one, of_calls) in enumerate(zip(series, np.isin(kinds.signal, _CALLS), strict=True)):
         members[(of_calls and callee_of(one, members)) or one.service].append(i)
-    return {service: np.array(own, np.intp) for service, own in members.items() if own}
+    return {service: np.array(own, np.intp) for service, own in members.items()}
 
 
 def gap_strengths(screened: Screen, series: Sequence[Series]) -> tuple[Floats, Mask]:
