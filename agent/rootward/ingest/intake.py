@@ -8,10 +8,12 @@ import numpy as np
 from rootward.arrays import Mask
 from rootward.baseline.samples import Samples
 from rootward.baseline.series_table import Refusal, SeriesTable
-from rootward.config.schema import Config
-from rootward.ingest.batch import Batch
+from rootward.config.schema import Config, Format
+from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.decoders import decoder_for
+from rootward.ingest.decoders.base import Decoder
 from rootward.ingest.decoders.harvest import Decoded, Fault
+from rootward.ingest.decoders.recognition import likely_format
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -19,22 +21,52 @@ log = logging.getLogger(__name__)
 # The ring holds float32, and rates and sums must fit as well.
 _LARGEST_VALUE = 1e30
 _LATEST_TIME = 1e11
+_RECORDS_TO_RECOGNISE = 3
 
 
 class Intake:
     def __init__(self, config: Config, table: SeriesTable, dropped: Counter[str]) -> None:
         self._limits, self._table, self._dropped = config.limits, table, dropped
-        self._decoder = decoder_for(config.kafka.format, table, config)
+        self._config = config
+        self._decoders: dict[Format, Decoder] = {}
         self._throttle = Throttle()
         self.records = 0
+        self.misread: dict[str, str] = {}
+        """The topics and files that yield no samples, with the format that they seem to hold."""
 
     def samples(self, batch: Batch) -> Samples:
         self.records += len(batch.values)
         batch = self._within_size(batch)
-        decoded = self._decoder.decode(batch.values, batch.times)
+        name = self._format_of(batch.source)
+        if name not in self._decoders:
+            self._decoders[name] = decoder_for(name, self._table, self._config)
+        decoded = self._decoders[name].decode(batch.values, batch.times)
+        if decoded.samples.size:
+            self.misread.pop(batch.source.topic, None)
+        elif decoded.faults:
+            self._recognise(batch, name, decoded.faults)
         for fault in decoded.faults:
             self._drop(batch, fault)
         return self._usable(batch, decoded)
+
+    def _format_of(self, source: Partition) -> Format:
+        kafka = self._config.kafka
+        return kafka.format if source.partition < 0 else kafka.format_of(source.topic)
+
+    def _recognise(self, batch: Batch, configured: Format, faults: list[Fault]) -> None:
+        topic = batch.source.topic
+        if not self._throttle.allows(("misread", topic)):
+            return
+        for at in sorted({fault.record for fault in faults})[:_RECORDS_TO_RECOGNISE]:
+            if likely := likely_format(batch.values[at], self._config):
+                self.misread[topic] = likely
+                log.warning(
+                    "%s is read as %s but looks like %s; see kafka.format and kafka.formats",
+                    topic,
+                    configured,
+                    likely,
+                )
+                return
 
     def _within_size(self, batch: Batch) -> Batch:
         sizes = np.fromiter(map(len, batch.values), np.intp, len(batch.values))

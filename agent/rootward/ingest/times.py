@@ -4,6 +4,10 @@ import math
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
+
+from rootward.arrays import Floats
+
 # From 1973 to 5138 the unit of a Unix time follows from its size.
 _UNITS = ((1e11, 1), (1e14, 1e3), (1e17, 1e6), (math.inf, 1e9))
 
@@ -11,6 +15,13 @@ _UNITS = ((1e11, 1), (1e14, 1e3), (1e17, 1e6), (math.inf, 1e9))
 def unix_seconds(number: float) -> float:
     """A Unix time in seconds, milliseconds, microseconds or nanoseconds, as seconds."""
     return next((number / unit for limit, unit in _UNITS if abs(number) < limit), math.nan)
+
+
+def unix_times(numbers: Floats) -> Floats:
+    """`unix_seconds` of each."""
+    sizes = abs(numbers)
+    limits, units = zip(*_UNITS, strict=True)
+    return numbers / np.select([sizes < limit for limit in limits], units, np.nan)
 
 
 @lru_cache(maxsize=4096)

@@ -2,10 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import islice
+from typing import Any
 
 from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
+from rootward.ingest.decoders.groups import Groups
 from rootward.ingest.decoders.harvest import BAD_INPUT, Decoded, Harvest, RecordTooLargeError
 from rootward.ingest.decoders.parts import WHOLE, Part, spelt
 from rootward.series import Labels, Meaning
@@ -15,7 +18,7 @@ Identity = tuple[str, Labels, Meaning | None]
 
 
 class Decoder(ABC):
-    """A format supplies `_read` to walk a record, and `_identify` to parse a series' raw key.
+    """Finds a series by a key of its unparsed labels, and parses them only when it is new.
 
     Keys are tuples that begin with a word of the format's own, since all share one table.
     """
@@ -24,51 +27,29 @@ class Decoder(ABC):
         self._table, self._config = table, config
         self._known = table.shortcuts.get
 
+    @abstractmethod
     def decode(self, records: Sequence[bytes], record_times: Sequence[float]) -> Decoded:
         """Never raises on bad input: a bad record is a `Fault` and costs no other record.
 
         `record_times` are Kafka's own, in seconds, for samples that carry no time; or NaN.
         """
-        harvest = Harvest()
-        for at, raw in enumerate(records):
-            harvest.begin(at, record_times[at])
-            try:
-                self._read(raw, harvest)
-            except (*BAD_INPUT, RecordTooLargeError) as error:
-                harvest.refuse(error)
-        return harvest.decoded()
 
     @abstractmethod
-    def _read(self, raw: bytes, harvest: Harvest) -> None: ...
+    def _identify(self, key: tuple[Any, ...]) -> Identity: ...
 
-    @abstractmethod
-    def _identify(self, key: tuple) -> Identity:  # type: ignore[type-arg]
-        """Called only for series that the table doesn't know by their key."""
+    def _identity(self, key: tuple[Any, ...]) -> Identity:
+        """Cut to just past the limits: still refused, but cheap to copy for each of its series."""
+        name, labels, meaning = self._identify(key)
+        limits = self._config.limits
+        if len(labels) > limits.labels:
+            labels = dict(islice(labels.items(), limits.labels + 1))
+        return name[: limits.label_length + 1], labels, meaning
 
-    def _position(self, key: tuple[Hashable, ...]) -> int:
+    def _position(self, key: tuple[Any, ...]) -> int:
         position = self._known(key)
-        if position is None:
-            return self._register(self._identify(key), WHOLE, key)
-        return position
+        return self._register(self._identity(key), WHOLE, key) if position is None else position
 
-    def _add_parts(
-        self,
-        harvest: Harvest,
-        key: tuple[Hashable, ...],
-        parts: Sequence[Part],
-        values: Sequence[float],
-        time: float,
-        start: float = math.nan,
-    ) -> None:
-        """Adds a histogram or summary, with one value for each part."""
-        known = self._known
-        positions = [known((key, part)) for part in parts]
-        if None in positions:
-            identity = self._identify(key)
-            positions = [self._register(identity, part, (key, part)) for part in parts]
-        harvest.add_many(positions, values, time, start)  # type: ignore[arg-type]
-
-    def _register(self, identity: Identity, part: Part, key: Hashable) -> int:
+    def _register(self, identity: Identity, part: Part, key: Hashable = None) -> int:
         name, labels, meaning = identity
         if not name:
             raise ValueError("the metric has no name")
@@ -76,3 +57,46 @@ class Decoder(ABC):
         if "quantile" in part.labels:
             meaning = Meaning.GAUGE
         return self._table.position(name, spelt(name, {**labels, **part.labels}), meaning, key=key)
+
+
+class RecordDecoder(Decoder):
+    """For formats that are read one record at a time."""
+
+    def __init__(self, table: SeriesTable, config: Config) -> None:
+        super().__init__(table, config)
+        self._groups = Groups(table, config.limits.series)
+
+    def decode(self, records: Sequence[bytes], record_times: Sequence[float]) -> Decoded:
+        return self._read_each(range(len(records)), records, record_times)
+
+    @abstractmethod
+    def _read(self, raw: bytes, harvest: Harvest) -> None: ...
+
+    def _read_each(
+        self, chosen: Iterable[int], records: Sequence[bytes], record_times: Sequence[float]
+    ) -> Decoded:
+        harvest = Harvest()
+        for at in chosen:
+            harvest.begin(at, record_times[at])
+            try:
+                self._read(records[at], harvest)
+            except (*BAD_INPUT, RecordTooLargeError) as error:
+                harvest.refuse(error)
+        return harvest.decoded()
+
+    def _add_parts(
+        self,
+        harvest: Harvest,
+        key: tuple[Any, ...],
+        parts: Sequence[Part],
+        values: Sequence[float],
+        time: float,
+        start: float = math.nan,
+    ) -> None:
+        """Adds a histogram or summary, with one value for each part."""
+        positions = self._groups.positions(key, parts)
+        if positions is None:
+            identity = self._identity(key)
+            positions = [self._register(identity, part) for part in parts]
+            self._groups.remember(key, parts, positions)
+        harvest.add_many(positions, values, time, start)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from rootward.arrays import Floats, Mask
-from rootward.ingest.decoders.parts import Part, histogram_parts
+from rootward.ingest.decoders.parts import Parted, histogram_parts
 
 GRID_SCALE = 2
 """Four bounds to each doubling."""
@@ -16,7 +16,7 @@ _STEPS = np.arange(-24 * _PER_DOUBLING, 44 * _PER_DOUBLING + 1)
 _BOUNDS = np.array([float(f"{2 ** (step / _PER_DOUBLING):.6g}") for step in _STEPS])
 _MOST_METRICS = 10_000
 
-SCALE_LABEL = "__scale__"
+SCALE_LABEL = "bucket_scale"
 
 
 def scale_mark(scale: int) -> str:
@@ -46,7 +46,7 @@ class BucketGrid:
         up_to_zero: float,
         count: float,
         total: float,
-    ) -> tuple[tuple[Part, ...], list[float]]:
+    ) -> Parted:
         """`buckets` are rising indexes and their counts. Index i ends at 2 ** (i / 2**scale)."""
         indexes, counts = buckets
         if not -10 <= scale <= 30:

@@ -1,8 +1,8 @@
 """Collects a batch's samples and faults, and keeps one record from yielding without end."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,11 @@ MOST_SAMPLES = 500_000
 MOST_FAULTS = 10_000
 
 BAD_INPUT = (ValueError, OverflowError, RecursionError)
+UNKNOWN = -100
+"""In an array of positions, a series that has not been looked up."""
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 class UnsupportedError(ValueError):
@@ -43,6 +48,32 @@ class Decoded(NamedTuple):
     """For each sample, the position of its record in the batch."""
     faults: list[Fault]
 
+    @staticmethod
+    def empty() -> "Decoded":
+        return Harvest().decoded()
+
+    @staticmethod
+    def joined(first: "Decoded", second: "Decoded") -> "Decoded":
+        samples = Samples.joined([first.samples, second.samples])
+        records = np.concatenate([first.records, second.records])
+        return Decoded(samples, records, first.faults + second.faults)
+
+
+def mapped(
+    convert: Callable[[_In], _Out], items: Iterable[_In], fill: _Out
+) -> tuple[list[_Out], list[Fault]]:
+    """Converts at the speed of `map`. An item that fails becomes `fill`, and a fault."""
+    converted: list[_Out] = []
+    faults, rest = [], map(convert, items)
+    while True:
+        try:
+            converted.extend(rest)
+        except BAD_INPUT as error:
+            faults.append(Fault.of(len(converted), error))
+            converted.append(fill)
+        else:
+            return converted, faults
+
 
 def check_count(count: int) -> None:
     if count > MOST_SAMPLES:
@@ -55,7 +86,6 @@ class Harvest:
         self._values: list[float] = []
         self._runs: list[float] = []
         """Four numbers for each run of samples: record, length, time and start."""
-        self._blocks: list[tuple[Samples, Ints]] = []
         self._faults: list[Fault] = []
         self.begin(0, math.nan)
 
@@ -76,9 +106,6 @@ class Harvest:
         self._runs += (self._record, len(positions), time, start)
         check_count(len(self._series) - self._samples_before)
 
-    def add_block(self, samples: Samples) -> None:
-        self._blocks.append((samples, np.full(samples.size, self._record)))
-
     def skip(self, error: Exception) -> None:
         """Notes a bad part of the record."""
         self.refuse(error)
@@ -93,6 +120,5 @@ class Harvest:
         runs = np.fromiter(self._runs, float, len(self._runs)).reshape(-1, 4).T
         records, _, times, starts = np.repeat(runs, runs[1].astype(np.intp), axis=1)
         series = np.fromiter(self._series, np.intp, len(times))
-        listed = Samples(series, times, np.fromiter(self._values, float, len(times)), starts)
-        samples, places = zip((listed, records.astype(np.intp)), *self._blocks, strict=True)
-        return Decoded(Samples.joined(samples), np.concatenate(places), self._faults)
+        samples = Samples(series, times, np.fromiter(self._values, float, len(times)), starts)
+        return Decoded(samples, records.astype(np.intp), self._faults)

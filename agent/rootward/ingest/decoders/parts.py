@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from typing import Any
 from weakref import WeakValueDictionary
 
 from rootward.ingest.decoders.harvest import UnsupportedError
@@ -20,6 +21,9 @@ class Part:
         self.suffix, self.labels = suffix, labels
 
 
+Parted = tuple[tuple[Part, ...], list[float]]
+"""Parts, and a value for each."""
+
 WHOLE, COUNT, SUM = Part(""), Part("_count"), Part("_sum")
 
 _in_use: WeakValueDictionary[tuple[str, str], Part] = WeakValueDictionary()
@@ -32,6 +36,10 @@ def _numbered(suffix: str, label: str, number: float) -> Part:
 
 def bucket(bound: float) -> Part:
     return _numbered("_bucket", "le", bound)
+
+
+def quantile(rank: float) -> Part:
+    return _numbered("", "quantile", rank)
 
 
 def _written(number: float) -> str:
@@ -62,17 +70,22 @@ def histogram_parts(bounds: tuple[float, ...]) -> tuple[Part, ...]:
 
 
 @lru_cache(maxsize=512)
-def summary_parts(quantiles: tuple[float, ...]) -> tuple[Part, ...]:
-    """A series for each quantile, then the count and the sum."""
-    check_bounds(len(quantiles))
-    if not all(0 <= quantile <= 1 for quantile in quantiles):
+def _summary_parts(ranks: tuple[float, ...]) -> tuple[Part, ...]:
+    check_bounds(len(ranks))
+    if not all(0 <= rank <= 1 for rank in ranks):
         raise ValueError("a quantile is outside 0 to 1")
-    return (*(_numbered("", "quantile", quantile) for quantile in quantiles), COUNT, SUM)
+    return (*map(quantile, ranks), COUNT, SUM)
+
+
+def summary(quantiles: Sequence[Any], count: float, total: float) -> Parted:
+    """Each of `quantiles` has a `quantile` and a `value`."""
+    parts = _summary_parts(tuple(entry.quantile for entry in quantiles))
+    return parts, [*(entry.value for entry in quantiles), count, total]
 
 
 def histogram(
     bounds: Sequence[float], counts: Sequence[float], count: float, total: float
-) -> tuple[tuple[Part, ...], list[float]]:
+) -> Parted:
     """Parts and values from each bucket's own count. That of the open-ended one may be missing."""
     if not 0 <= len(counts) - len(bounds) <= 1:
         raise ValueError(f"{len(counts)} bucket counts for {len(bounds)} bounds")

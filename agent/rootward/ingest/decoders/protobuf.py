@@ -30,9 +30,9 @@ class Schema:
             name: GetMessageClass(pool.FindMessageTypeByName(name)) for name in messages
         }
 
-    def parse(self, message: str, raw: bytes | memoryview) -> Any:
+    def parse(self, message: str, raw: bytes) -> Any:
         try:
-            return self._classes[message].FromString(raw)  # type: ignore[arg-type]
+            return self._classes[message].FromString(raw)
         except DecodeError as error:
             raise ValueError(f"not a protobuf {message}") from error
 
@@ -40,11 +40,13 @@ class Schema:
 def _field(line: str, messages: Mapping[str, str]) -> FieldDescriptorProto:
     number, marked, named = line.split()
     kind, (name, _, default) = marked.rstrip("*?"), named.partition("=")
+    label = "REPEATED" if marked.endswith("*") else "OPTIONAL"
+    wire_type = "MESSAGE" if kind in messages else kind.upper()
     return FieldDescriptorProto(
         name=name,
         number=int(number),
-        label="LABEL_REPEATED" if marked.endswith("*") else "LABEL_OPTIONAL",
-        type="TYPE_MESSAGE" if kind in messages else f"TYPE_{kind.upper()}",
+        label=FieldDescriptorProto.Label.Value(f"LABEL_{label}"),
+        type=FieldDescriptorProto.Type.Value(f"TYPE_{wire_type}"),
         type_name=f".{kind}" if kind in messages else None,
         default_value=default or None,
         oneof_index=0 if marked.endswith("?") else None,

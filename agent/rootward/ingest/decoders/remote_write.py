@@ -9,7 +9,7 @@ from cramjam import DecompressionError, snappy
 from rootward.arrays import Floats
 from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
-from rootward.ingest.decoders.base import Decoder, Identity
+from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
 from rootward.ingest.decoders.harvest import (
     BAD_INPUT,
@@ -37,7 +37,7 @@ _SCHEMA = Schema(
 _GAUGE_HINT, _CUSTOM_BOUNDS = 3, -53
 
 
-class RemoteWriteDecoder(Decoder):
+class RemoteWriteDecoder(RecordDecoder):
     def __init__(self, table: SeriesTable, config: Config) -> None:
         super().__init__(table, config)
         self._grid = BucketGrid()

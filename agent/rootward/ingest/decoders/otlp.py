@@ -1,0 +1,196 @@
+"""OpenTelemetry metrics. Both encodings present the same field names to the walk here."""
+
+import math
+from abc import abstractmethod
+from base64 import b64encode
+from collections.abc import Hashable, Iterable
+from hashlib import blake2b
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rootward.baseline.series_table import SeriesTable
+from rootward.config.schema import Config
+from rootward.ingest.decoders.base import Identity, RecordDecoder
+from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
+from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError, check_count
+from rootward.ingest.decoders.parts import Parted, check_bounds, histogram, summary
+from rootward.series import UNIT, Meaning
+
+NO_INTEGER = -(2**63)
+"""The default of `as_int`, since asking protobuf whether a field is set is slow."""
+
+_NO_RECORDED_VALUE = 1
+_TEMPORALITIES = {
+    1: Meaning.DELTA,
+    2: Meaning.COUNTER,
+    "AGGREGATION_TEMPORALITY_DELTA": Meaning.DELTA,
+    "AGGREGATION_TEMPORALITY_CUMULATIVE": Meaning.COUNTER,
+}
+# These describe a process without telling it from another, and a command line may hold secrets.
+_DESCRIPTIVE = (
+    "host.arch",
+    "host.cpu.",
+    "host.ip",
+    "host.mac",
+    "os.",
+    "container.command",
+    "process.command",
+    "process.executable.path",
+    "process.runtime.",
+    "telemetry.",
+)
+_LONGEST_RESOURCE_VALUE = 256
+
+
+class OtlpDecoder(RecordDecoder):
+    def __init__(self, table: SeriesTable, config: Config) -> None:
+        super().__init__(table, config)
+        self._grid = BucketGrid()
+        self._resource = b""
+        self._resource_labels: dict[str, str] | None = None
+
+    @abstractmethod
+    def _resources(self, raw: bytes) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def _metric(self, listed: Any) -> Any: ...
+
+    @abstractmethod
+    def _points(self, kind: str, data: Any, harvest: Harvest) -> Iterable[tuple[Any, Hashable]]:
+        """Each point with its unparsed attributes."""
+
+    @abstractmethod
+    def _point_attributes(self, raw: Any) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def _resource_attributes(self, raw: bytes) -> Iterable[Any]: ...
+
+    def _read(self, raw: bytes, harvest: Harvest) -> None:
+        count = 0
+        for resource in self._resources(raw):
+            self._resource, self._resource_labels = bytes(resource.resource), None
+            digest = blake2b(self._resource, digest_size=16, person=b"otlp").digest()
+            for scope in resource.scope_metrics[:]:
+                for listed in scope.metrics[:]:
+                    try:
+                        metric = self._metric(listed)
+                        if not (kind := metric.WhichOneof("choice")):
+                            raise UnsupportedError("a metric of no known type")
+                        data = getattr(metric, kind)
+                        check_count(count := count + len(data.data_points))
+                        key = ("otlp", digest, metric.name, metric.unit, _meaning(kind, data))
+                        self._add_points(harvest, key, kind, self._points(kind, data, harvest))
+                    except BAD_INPUT as error:
+                        harvest.skip(error)
+
+    def _add_points(
+        self,
+        harvest: Harvest,
+        metric: tuple[Any, ...],
+        kind: str,
+        points: Iterable[tuple[Any, Hashable]],
+    ) -> None:
+        is_number = kind in ("gauge", "sum")
+        for point, attributes in points:
+            try:
+                time = point.time_unix_nano / 1e9
+                start = point.start_time_unix_nano / 1e9 or math.nan
+                is_gap = point.flags & _NO_RECORDED_VALUE
+                if is_number:
+                    value = point.as_int
+                    if value == NO_INTEGER:
+                        value = point.as_double
+                    position = self._position((metric, attributes, ""))
+                    harvest.add(position, math.nan if is_gap else value, time, start)
+                    continue
+                (parts, values), mark = self._parted(metric, kind, point)
+                if is_gap:
+                    values = [math.nan] * len(values)
+                self._add_parts(harvest, (metric, attributes, mark), parts, values, time, start)
+            except BAD_INPUT as error:
+                harvest.skip(error)
+
+    def _parted(self, metric: tuple[Any, ...], kind: str, point: Any) -> tuple[Parted, str]:
+        if kind == "histogram":
+            bounds, counts = point.explicit_bounds[:], point.bucket_counts[:]
+            return histogram(bounds, counts, point.count, point.sum), ""
+        if kind == "summary":
+            check_bounds(len(point.quantile_values))
+            return summary(point.quantile_values[:], point.count, point.sum), ""
+        _, _, name, _, meaning = metric
+        counts = np.array(point.positive.bucket_counts[:], float)
+        parted = self._grid.histogram(
+            name,
+            point.scale,
+            (np.arange(len(counts)) + (point.positive.offset + 1.0), counts),
+            up_to_zero=point.zero_count + sum(point.negative.bucket_counts[:]),
+            count=point.count,
+            total=point.sum,
+        )
+        return parted, scale_mark(point.scale) if meaning == Meaning.COUNTER else ""
+
+    def _identify(self, key: tuple[Any, ...]) -> Identity:
+        (_, _, name, unit, meaning), attributes, mark = key
+        if self._resource_labels is None:
+            self._resource_labels = self._parsed_resource()
+        labels = self._resource_labels | {
+            _text(pair.key): _value(pair.value) for pair in self._point_attributes(attributes)
+        }
+        # `1` and a word in braces are OpenTelemetry's ways to say that there is no unit.
+        if (unit := _text(unit)) not in ("", "1") and not unit.startswith("{"):
+            labels[UNIT] = unit
+        if mark:
+            labels[SCALE_LABEL] = mark
+        return _text(name), labels, meaning
+
+    def _parsed_resource(self) -> dict[str, str]:
+        limits = self._config.limits
+        longest = min(_LONGEST_RESOURCE_VALUE, limits.label_length)
+        pairs = (
+            (name, _shortened(_value(pair.value), longest))
+            for pair in self._resource_attributes(self._resource)
+            if not (name := _text(pair.key)).startswith(_DESCRIPTIVE)
+        )
+        # One too many is enough for the table to refuse them.
+        return dict(islice(pairs, limits.labels + 1))
+
+
+def _meaning(kind: str, data: Any) -> Meaning:
+    if kind == "gauge":
+        return Meaning.GAUGE
+    if kind == "summary":
+        return Meaning.COUNTER
+    if (meaning := _TEMPORALITIES.get(data.aggregation_temporality)) is None:
+        raise UnsupportedError("a sum or histogram that is neither delta nor cumulative")
+    is_level = kind == "sum" and meaning == Meaning.COUNTER and not data.is_monotonic
+    return Meaning.GAUGE if is_level else meaning
+
+
+def _text(text: str | bytes) -> str:
+    return text if isinstance(text, str) else text.decode()
+
+
+def _value(value: Any) -> str:
+    kind = value.WhichOneof("choice")
+    held: Any = getattr(value, kind) if kind else ""
+    match kind:
+        case "array_value":
+            return f"[{','.join(map(_value, held.values))}]"
+        case "kvlist_value":
+            pairs = (f"{_text(pair.key)}={_value(pair.value)}" for pair in held.values)
+            return f"{{{','.join(pairs)}}}"
+        case "bytes_value":
+            return b64encode(held).decode()
+        case "bool_value" | "int_value" | "double_value":
+            return str(held).lower()
+    return _text(held)
+
+
+def _shortened(text: str, longest: int) -> str:
+    """Ends in a digest of the whole, so that different values stay different."""
+    if len(text) <= longest:
+        return text
+    ending = "~" + blake2b(text.encode(), digest_size=4).hexdigest()
+    return text[: max(longest - len(ending), 0)] + ending

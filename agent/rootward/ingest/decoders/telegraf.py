@@ -1,0 +1,94 @@
+"""How Telegraf's measurements and fields become series, whichever way they were written."""
+
+import math
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from rootward.ingest.decoders.base import Identity, RecordDecoder
+from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, check_count
+from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, quantile
+from rootward.series import Labels, Meaning
+
+_HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
+_SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}
+# The host plugins, whose names would mislead the rule that goes by suffix.
+_HOST_GAUGES = re.compile(r"(mem|swap|disk|processes)_((inodes|swap|high|low|vmalloc|huge_pages)_)?total")
+_HOST_COUNTERS = re.compile(
+    r"net_(bytes|packets|err|drop)_(sent|recv|in|out)|swap_(in|out)|cpu_time_\w+"
+    r"|diskio_((merged_)?(reads|writes)|(read|write)_bytes|(read|write|io|weighted_io)_time)"
+    r"|kernel_(context_switches|interrupts|processes_forked)"
+)
+
+
+class TelegrafDecoder(RecordDecoder):
+    """A field's key is the metric's own key with the field's raw name added."""
+
+    @abstractmethod
+    def _field_name(self, raw: Any) -> str: ...
+
+    def _add_fields(
+        self,
+        harvest: Harvest,
+        key: tuple[Any, ...],
+        fields: Sequence[Any],
+        values: Sequence[float],
+        time: float,
+    ) -> None:
+        check_count(len(fields))
+        positions = [self._known((*key, field)) for field in fields]
+        if None not in positions:
+            harvest.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
+            return
+        measurement, tags, _ = self._identity(key)
+        parts = _scraped_parts(fields)
+        # A scrape in protobuf has no +Inf bucket. The count stands in, so it gets no shortcut.
+        open_ended = bucket(math.inf)
+        is_histogram = any(part.suffix == open_ended.suffix for part in parts)
+        lacks_open_end = is_histogram and open_ended not in parts
+        for at, (field, value) in enumerate(zip(fields, values, strict=True)):
+            try:
+                identity: Identity = measurement, tags, Meaning.COUNTER
+                if not parts:
+                    identity = _series(measurement, tags, self._field_name(field))
+                part = parts[at] if parts else WHOLE
+                stands_in = lacks_open_end and part is COUNT
+                if stands_in:
+                    harvest.add(self._register(identity, open_ended), value, time)
+                if (position := positions[at]) is None:
+                    position = self._register(identity, part, None if stands_in else (*key, field))
+                harvest.add(position, value, time)
+            except BAD_INPUT as error:
+                harvest.skip(error)
+
+
+def _series(measurement: str, tags: Labels, field: str) -> Identity:
+    if not measurement or not field:
+        raise ValueError("a measurement or field has no name")
+    if measurement in _HOLD_WHOLE_NAMES:
+        return field, tags, None
+    if field in _SOLE_FIELDS:
+        return measurement, tags, _SOLE_FIELDS[field]
+    name = f"{measurement}_{field}"
+    if _HOST_GAUGES.fullmatch(name):
+        return name, tags, Meaning.GAUGE
+    return name, tags, Meaning.COUNTER if _HOST_COUNTERS.fullmatch(name) else None
+
+
+def _scraped_parts(fields: Sequence[str | bytes]) -> list[Part]:
+    """For a histogram or summary under `metric_version = 1`, each field's part; else nothing."""
+    totals = {"count": COUNT, "sum": SUM, b"count": COUNT, b"sum": SUM}
+    numbers: dict[str | bytes, float] = {}
+    with suppress(ValueError):
+        numbers = {field: float(field) for field in fields if field not in totals}
+    if not numbers or len(set(fields)) != len(numbers) + 2:
+        return []
+    # The fields don't say which it is. Summaries have high quantiles, and seldom so few bounds.
+    found = numbers.values()
+    is_summary = all(0 <= number <= 1 for number in found) and (
+        len(found) == 1 or any(0.5 < number < 1 for number in found)
+    )
+    numbered = quantile if is_summary else bucket
+    return [totals.get(field) or numbered(numbers[field]) for field in fields]
