@@ -78,6 +78,14 @@ class Verdict(Diagnosis, frozen=True, kw_only=True):
     alerted: float | None = None
     """When the detector fired, if one did."""
     resolved: float | None = None
+    scope: str | None = None
+    """The value of the scope label, where one SLO definition serves several."""
+    alerts: tuple[dict[str, str], ...] = ()
+    """The labels of the Alertmanager alerts that are firing for this incident."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.slo} in {self.scope}" if self.scope else self.slo
 
     def to_dict(self) -> dict[str, Any]:
         decoded: dict[str, Any] = msgspec.json.decode(self.to_json())

@@ -4,8 +4,10 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
+from rootward.config.notify import Notify
+from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Address, Duration, Secret
 from rootward.naming import POD_LABELS, SERVICE_LABELS, Naming
 from rootward.selector import Selector, regex
@@ -25,17 +27,6 @@ Positive = Annotated[int, Meta(gt=0)]
 
 MOST_BASELINE_ROWS = 100_000
 RECOVERY_SECONDS = 300
-
-
-class KeyFaultError(ValueError):
-    """A fault in one key of the section being checked."""
-
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(f"`{key}` {problem}")
-
-
-class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
 
 
 class Tls(Section, frozen=True, kw_only=True):
@@ -156,6 +147,7 @@ class Config(Section, frozen=True, kw_only=True):
     graph: Path | None = None
     limits: Limits = Limits()
     http: Http = Http()
+    notify: Notify = Notify()
     state_dir: Path | None = None
 
     def __post_init__(self) -> None:

@@ -51,8 +51,10 @@ class Recorder:
         file.write(self._encoder.encode_lines([_Header(FORMAT_VERSION)]))
 
     def write(self, batch: Batch) -> None:
+        topic, partition = batch.source
         records = zip(batch.offsets, batch.times, batch.values, strict=True)
-        self._file.write(self._encoder.encode_lines(_Entry(*batch.source, *r) for r in records))
+        entries = (_Entry(topic, partition, *record) for record in records)
+        self._file.write(self._encoder.encode_lines(entries))
 
 
 @contextmanager

@@ -34,10 +34,10 @@ def rolled_out(rollout: Rollout) -> str:
 def _lines(verdict: Verdict) -> Iterator[str]:
     if verdict.resolved is not None:
         lasted = span(verdict.resolved - (verdict.onset or verdict.alerted or verdict.resolved))
-        yield f"{verdict.slo}: resolved at {moment(verdict.resolved)}, after {lasted}"
+        yield f"{verdict.title}: resolved at {moment(verdict.resolved)}, after {lasted}"
         return
     revised = f" (revision {verdict.revision})" if verdict.revision > 1 else ""
-    yield f"{verdict.slo}: {headline(verdict)}{revised}"
+    yield f"{verdict.title}: {headline(verdict)}{revised}"
     yield f"  {verdict.reason}"
     if verdict.outcome:
         since = f", since {moment(verdict.onset)}" if verdict.onset else ""
