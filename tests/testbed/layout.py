@@ -1,0 +1,21 @@
+"""The testbed's services, and who calls whom. The agent is told none of this."""
+
+from typing import NamedTuple
+
+
+class Service(NamedTuple):
+    work_seconds: float
+    """The median time that a request takes here, apart from its calls."""
+    calls: tuple[str, ...] = ()
+
+
+FRONT, NOISY = "web", "reports"
+SERVICES = {
+    FRONT: Service(0.004, ("catalog", "orders")),
+    "catalog": Service(0.008, ("stock",)),
+    "orders": Service(0.006, ("payments",)),
+    "payments": Service(0.015),
+    "stock": Service(0.005),
+    NOISY: Service(0.02),
+}
+REQUESTS_PER_SECOND = {FRONT: 15, NOISY: 5}

@@ -1,0 +1,117 @@
+"""Starts everything: services and load, Prometheus, the bridge and the agent."""
+
+import json
+import signal
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from tests.support.agent import Agent
+from tests.support.processes import Process, eventually, free_port
+from tests.support.prometheus import Prometheus
+from tests.testbed.agreement import answers
+from tests.testbed.bridge import bridge
+from tests.testbed.broker import Broker
+from tests.testbed.layout import FRONT, REQUESTS_PER_SECOND, SERVICES
+from tests.testbed.runs import Fault, Run
+
+FAULTS = ("delay", "errors", "burn", "restart")
+SETTINGS = {
+    "step": "1s",
+    "lateness": "3s",
+    "recovery": "5s",
+    "slos": [
+        {
+            "name": "latency",
+            "series": f'http_request_duration_seconds{{job="{FRONT}"}}',
+            "quantile": 0.9,
+            "above": 0.15,
+            "for": "5s",
+        },
+        {
+            "name": "errors",
+            "series": f'http_requests_total{{job="{FRONT}",code=~"5.."}}',
+            "above": 0.5,
+            "for": "5s",
+        },
+        {"name": "up", "series": f'up{{job="{FRONT}"}}', "below": 1, "for": "5s"},
+    ],
+}
+
+
+@dataclass
+class Rig:
+    services: dict[str, Process]
+    prometheus: Prometheus
+    agent: Agent
+    broker: Broker
+    records: list[bytes]
+    faults: list[Fault]
+    started: float
+
+    def inject(self, kind, service, seconds):
+        """Returns when the fault is over. A restarted service is away for all of `seconds`."""
+        process, start = self.services[service], time.time()
+        if kind == "restart":
+            process.stop(signal.SIGKILL)
+            time.sleep(seconds)
+            process.start()
+        else:
+            url = f"http://127.0.0.1:{process.port}/{kind}/{seconds}"
+            httpx.post(url, timeout=30, trust_env=False).raise_for_status()
+            time.sleep(seconds)
+        self.faults.append(Fault(kind, service, start, time.time()))
+
+    def run(self):
+        """What has happened so far."""
+        return Run(
+            config=self.agent.config.read_text(),
+            started=self.started,
+            faults=list(self.faults),
+            # The newest scrapes may still be on their way to the bridge.
+            answers=answers(self.prometheus, self.started, time.time() - 5),
+            verdicts=self.broker.verdicts(),
+            records=list(self.records),
+        )
+
+
+@contextmanager
+def rig(folder, seconds):
+    """Yields once the agent has data. Services and load end by themselves after `seconds`."""
+    ports = {name: free_port() for name in SERVICES}
+    broker, records = Broker(), []
+    with ExitStack() as stack:
+
+        def start(module, *arguments, log, port=None):
+            command = [sys.executable, "-m", f"tests.testbed.{module}", *arguments, seconds]
+            env = {"PYTHONPATH": str(Path(__file__).parents[2])}
+            return stack.enter_context(Process(command, folder / f"{log}.log", port, env))
+
+        services = {
+            name: start("service", name, json.dumps(ports), log=name, port=port)
+            for name, port in ports.items()
+        }
+        for name, rate in REQUESTS_PER_SECOND.items():
+            start("load", f"http://127.0.0.1:{ports[name]}/", rate, log="load")
+        url = stack.enter_context(bridge(broker, records.append))
+        prometheus = stack.enter_context(Prometheus(folder, _scraping(ports, url)))
+        agent = stack.enter_context(
+            Agent(folder, SETTINGS, format="remote-write", **broker.settings)
+        )
+        eventually(lambda: agent.value("slo_state", slo="latency", state="ok"))
+        yield Rig(services, prometheus, agent, broker, records, [], time.time())
+
+
+def _scraping(ports, write_url):
+    return {
+        "global": {"scrape_interval": "1s"},
+        "scrape_configs": [
+            {"job_name": name, "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
+            for name, port in ports.items()
+        ],
+        "remote_write": [{"url": write_url, "queue_config": {"batch_send_deadline": "500ms"}}],
+    }

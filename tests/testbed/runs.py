@@ -1,0 +1,44 @@
+"""What a run leaves behind, which is enough to judge it again by replay."""
+
+import gzip
+import math
+from typing import NamedTuple
+
+import msgspec
+import yaml
+
+from rootward.config.load import config_from
+from rootward.ingest.batch import Batch, Partition
+from rootward.replay import Replay
+
+
+class Fault(NamedTuple):
+    kind: str
+    service: str
+    start: float
+    end: float
+
+
+class Run(msgspec.Struct):
+    config: str
+    started: float
+    faults: list[Fault]
+    verdicts: list[dict]
+    """As the live agent published them."""
+    records: list[bytes]
+    answers: dict[str, dict[str, list[tuple[int, float]]]]
+    """Prometheus's own, to the queries of the agreement checks."""
+
+    def save(self, path):
+        path.write_bytes(gzip.compress(msgspec.msgpack.encode(self)))
+
+    @classmethod
+    def load(cls, path):
+        return msgspec.msgpack.decode(gzip.decompress(path.read_bytes()), type=cls)
+
+    def replay(self):
+        """The verdicts that today's code gives, and the window of all the rows."""
+        replay, count = Replay(config_from(yaml.safe_load(self.config))), len(self.records)
+        batch = Batch(Partition("testbed", 0), range(count), self.records, [math.nan] * count)
+        verdicts = [verdict.to_dict() for verdict in replay.verdicts([batch])]
+        return verdicts, replay.engine.scene().window([])
