@@ -1,6 +1,6 @@
 """The CRRC paper's experiments on generated systems, and what each ingredient earns.
 
-python -m benchmarks.paper [graphs] [sweeps] [ablation] [--cases N] [--plots FOLDER]
+python -m benchmarks.paper [graphs] [sweeps] [ablation] [ancestors] [--cases N] [--plots FOLDER]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 from unittest.mock import patch
 
 import numpy as np
@@ -19,6 +20,7 @@ from threadpoolctl import threadpool_limits
 import rootward
 from benchmarks.markdown import cells
 from benchmarks.paper_plots import plot_sweeps
+from rootward.methods import AncestorStep
 from rootward.simulate.experiments import (
     Experiment,
     loud_bystanders,
@@ -31,7 +33,11 @@ Generator = Callable[[int], Experiment]
 
 FIRST_SEED = 1000
 """The method's constants were chosen on lower seeds."""
-METHODS = ("auto", "crrc", "crrc-paper")
+METHODS = {
+    "auto": {},
+    "crrc": {"method": "crrc"},
+    "crrc-paper": {"method": "crrc-paper", "ancestors": "regression"},
+}
 SWEEP_NODES = 40
 
 SYSTEMS: dict[str, Generator] = {
@@ -72,7 +78,7 @@ def measure(generate: Generator, cases: int, **options: str) -> np.ndarray:
 def graphs(cases: int) -> None:
     _header("System: precision / recall / top-1", [*METHODS, "CPU seconds, auto"])
     for name, generate in SYSTEMS.items():
-        scores = [measure(generate, cases, method=method) for method in METHODS]
+        scores = [measure(generate, cases, **options) for options in METHODS.values()]
         print(f"| {name} | {_ratios(scores, 3)} | {cells(scores[0][3:])} |", flush=True)
 
 
@@ -82,7 +88,7 @@ def sweeps(cases: int, plots: Path | None) -> None:
     for name, settings in SWEEPS.items():
         for value, setting in settings.items():
             generate = partial(mechanism_change, nodes=SWEEP_NODES, **setting)
-            scores = {method: measure(generate, cases, method=method) for method in METHODS}
+            scores = {method: measure(generate, cases, **METHODS[method]) for method in METHODS}
             results[name][value] = scores
             print(f"| {name}, {value} | {_ratios(scores.values(), 3)} |", flush=True)
     if plots:
@@ -92,18 +98,23 @@ def sweeps(cases: int, plots: Path | None) -> None:
 def ablation(cases: int) -> None:
     systems = {name: SYSTEMS[name] for name in ("ER 100", "Scale-free 100", "Bystanders 100")}
     systems["ER 20, 2% gaps"] = lambda seed: _with_gaps(SYSTEMS["ER 20"](seed), seed, 0.02)
-    variants = {"All of it": (nullcontext(), "pairwise")}
+    removals = {"All of it": nullcontext()}
     for name, (target, stand_in) in WITHOUT.items():
-        removal = patch(f"rootward.causal.structure.{target}", stand_in)
-        variants[f"Without {name}"] = removal, "pairwise"
-    for step in ("regression", "lingam"):
-        variants[f"With the {step} ancestor step"] = nullcontext(), step
-
+        removals[f"Without {name}"] = patch(f"rootward.causal.structure.{target}", stand_in)
     _header("crrc: precision / recall", systems)
-    for name, (removal, step) in variants.items():
+    for name, removal in removals.items():
         with removal:
-            scores = [measure(g, cases, method="crrc", ancestors=step) for g in systems.values()]
+            scores = [measure(generate, cases, method="crrc") for generate in systems.values()]
         print(f"| {name} | {_ratios(scores, 2)} |", flush=True)
+
+
+def ancestors(cases: int) -> None:
+    """On small systems, because LiNGAM takes seconds a case at 100 nodes."""
+    names = ("ER 20", "Scale-free 20", "Bystanders 30")
+    _header("Ancestor step: precision / recall", names)
+    for step in get_args(AncestorStep):
+        scores = [measure(SYSTEMS[name], cases, method="crrc", ancestors=step) for name in names]
+        print(f"| {step} | {_ratios(scores, 2)} |", flush=True)
 
 
 def _score(case: Experiment, options: dict[str, str]) -> tuple[float, float, bool, float]:
@@ -138,14 +149,17 @@ def _ratios(scores: Iterable[np.ndarray], count: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help="graphs, sweeps or ablation; all by default")
-    parser.add_argument("--cases", type=int, default=50, help="for each figure")
+    parser.add_argument(
+        "parts", nargs="*", help="graphs, sweeps, ablation or ancestors; all by default"
+    )
+    parser.add_argument("--cases", type=int, default=40, help="for each figure")
     parser.add_argument("--plots", type=Path, help="a folder for the plot of the sweeps")
     arguments = parser.parse_args()
     parts = {
         "graphs": graphs,
         "sweeps": partial(sweeps, plots=arguments.plots),
         "ablation": ablation,
+        "ancestors": ancestors,
     }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")

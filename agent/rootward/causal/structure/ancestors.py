@@ -1,5 +1,7 @@
 """The other ways to find ancestors that the paper allows."""
 
+import warnings
+
 import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
@@ -68,4 +70,6 @@ def _lingam_order(values: Floats) -> Ints:
         ) from error
     # ICA can't whiten exact copies, which a trace of noise sets apart.
     jitter = 1e-6 * np.random.default_rng(0).standard_normal(values.shape)
-    return np.array(ICALiNGAM(random_state=0).fit((values + jitter).T).causal_order_)
+    # ICA can't converge among Gaussian series, and the order that it has by then will do.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return np.array(ICALiNGAM(random_state=0).fit((values + jitter).T).causal_order_)

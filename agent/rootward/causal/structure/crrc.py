@@ -21,6 +21,8 @@ from rootward.methods import AncestorStep
 
 MOST_TRUST_FROM_REPAIR = 2
 """Repair mends a few edges: it can't be expected to raise the trust by a larger factor."""
+SMALL_GRAPH = 30
+"""With no more series, one wrong edge can spoil every residual, and repair is quick anyway."""
 
 
 def explain(
@@ -50,7 +52,7 @@ def explain(
     selector = ParentSelector.of(periods.innovations)
     graph = selector.graph_in_order(causal_order(ancestors, periods, selector))
     first_trust = noise * graph_trust(periods, Mechanisms.fit(periods, graph))
-    if first_trust * MOST_TRUST_FROM_REPAIR < least_trust:
+    if len(graph) > SMALL_GRAPH and first_trust * MOST_TRUST_FROM_REPAIR < least_trust:
         return Explanation.unknown(series)
     repair = Repair(graph, selector, Likelihood(periods, selector))
     repair.run()
