@@ -20,7 +20,9 @@ class Groups:
     def positions(self, key: Hashable, parts: Sequence[object]) -> list[int] | None:
         if group := self._groups.get(key):
             known_parts, positions, occupants, expected = group
-            if known_parts == parts and occupants(self._table.series) == expected:
+            if (known_parts is parts or known_parts == parts) and occupants(
+                self._table.series
+            ) == expected:
                 return positions
         return None
 

@@ -85,7 +85,7 @@ class Harvest:
         self._series: list[int] = []
         self._values: list[float] = []
         self._runs: list[float] = []
-        """Four numbers for each run of samples: record, length, time and start."""
+        """Four numbers for each run of samples: record, length, time and start (or 0)."""
         self._faults: list[Fault] = []
         self.begin(0, math.nan)
 
@@ -104,7 +104,18 @@ class Harvest:
         self._series += positions
         self._values += values
         self._runs += (self._record, len(positions), time, start)
-        check_count(len(self._series) - self._samples_before)
+        self.expect(0)
+
+    def add_each(self, positions: list[int], values: list[float], times: list[float]) -> None:
+        self._series += positions
+        self._values += values
+        runs = [self._record, 1, math.nan, math.nan] * len(times)
+        runs[2::4] = times
+        self._runs += runs
+
+    def expect(self, count: int) -> None:
+        """Refuses the record if so many more samples would be too many."""
+        check_count(len(self._series) - self._samples_before + count)
 
     def skip(self, error: Exception) -> None:
         """Notes a bad part of the record."""
@@ -119,6 +130,7 @@ class Harvest:
     def decoded(self) -> Decoded:
         runs = np.fromiter(self._runs, float, len(self._runs)).reshape(-1, 4).T
         records, _, times, starts = np.repeat(runs, runs[1].astype(np.intp), axis=1)
+        starts[starts == 0] = np.nan
         series = np.fromiter(self._series, np.intp, len(times))
         samples = Samples(series, times, np.fromiter(self._values, float, len(times)), starts)
         return Decoded(samples, records.astype(np.intp), self._faults)

@@ -14,14 +14,20 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError, check_count
+from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError
 from rootward.ingest.decoders.parts import Parted, check_bounds, histogram, summary
 from rootward.series import UNIT, Meaning
+
+Points = Iterable[tuple[Any, Hashable]]
+"""Each point with its unparsed attributes."""
+_Metric = tuple[str, bytes, str | bytes, str | bytes, Meaning]
+"""The format, a digest of the resource, and the name, unit and meaning."""
 
 NO_INTEGER = -(2**63)
 """The default of `as_int`, since asking protobuf whether a field is set is slow."""
 
 _NO_RECORDED_VALUE = 1
+_FIXED_MEANINGS = {"gauge": Meaning.GAUGE, "summary": Meaning.COUNTER}
 _TEMPORALITIES = {
     1: Meaning.DELTA,
     2: Meaning.COUNTER,
@@ -58,8 +64,8 @@ class OtlpDecoder(RecordDecoder):
     def _metric(self, listed: Any) -> Any: ...
 
     @abstractmethod
-    def _points(self, kind: str, data: Any, harvest: Harvest) -> Iterable[tuple[Any, Hashable]]:
-        """Each point with its unparsed attributes."""
+    def _points(self, kind: str, listed: Any, harvest: Harvest) -> Points:
+        """Called once for every metric of the record that has a kind, in order."""
 
     @abstractmethod
     def _point_attributes(self, raw: Any) -> Iterable[Any]: ...
@@ -68,51 +74,61 @@ class OtlpDecoder(RecordDecoder):
     def _resource_attributes(self, raw: bytes) -> Iterable[Any]: ...
 
     def _read(self, raw: bytes, harvest: Harvest) -> None:
-        count = 0
         for resource in self._resources(raw):
             self._resource, self._resource_labels = bytes(resource.resource), None
-            digest = blake2b(self._resource, digest_size=16, person=b"otlp").digest()
+            digest = blake2b(
+                self._resource,
+                digest_size=16,
+            ).digest()
             for scope in resource.scope_metrics[:]:
                 for listed in scope.metrics[:]:
                     try:
-                        metric = self._metric(listed)
-                        if not (kind := metric.WhichOneof("choice")):
-                            raise UnsupportedError("a metric of no known type")
-                        data = getattr(metric, kind)
-                        check_count(count := count + len(data.data_points))
-                        key = ("otlp", digest, metric.name, metric.unit, _meaning(kind, data))
-                        self._add_points(harvest, key, kind, self._points(kind, data, harvest))
+                        self._add_metric(harvest, digest, self._metric(listed))
                     except BAD_INPUT as error:
                         harvest.skip(error)
 
-    def _add_points(
-        self,
-        harvest: Harvest,
-        metric: tuple[Any, ...],
-        kind: str,
-        points: Iterable[tuple[Any, Hashable]],
-    ) -> None:
-        is_number = kind in ("gauge", "sum")
+    def _add_metric(self, harvest: Harvest, resource: bytes, metric: Any) -> None:
+        if not (kind := metric.WhichOneof("choice")):
+            raise UnsupportedError("a metric of no known type")
+        data = getattr(metric, kind)
+        listed = data.data_points
+        harvest.expect(len(listed))
+        points = self._points(kind, listed, harvest)
+        key = ("otlp", resource, metric.name, metric.unit, _meaning(kind, data))
+        if kind in ("gauge", "sum"):
+            self._add_numbers(harvest, key, points)
+        else:
+            self._add_parted(harvest, key, points, kind)
+
+    def _add_numbers(self, harvest: Harvest, metric: _Metric, points: Points) -> None:
+        # The hottest loop of the format, so `_position` is called only for a new series.
+        known, add, nan = self._known, harvest.add, math.nan
+        for point, attributes in points:
+            key = (metric, attributes, "")
+            if (position := known(key)) is None:
+                try:
+                    position = self._position(key)
+                except BAD_INPUT as error:
+                    harvest.skip(error)
+                    continue
+            if point.flags & _NO_RECORDED_VALUE:
+                value = nan
+            elif (value := point.as_int) == NO_INTEGER:
+                value = point.as_double
+            add(position, value, point.time_unix_nano / 1e9, point.start_time_unix_nano / 1e9)
+
+    def _add_parted(self, harvest: Harvest, metric: _Metric, points: Points, kind: str) -> None:
         for point, attributes in points:
             try:
-                time = point.time_unix_nano / 1e9
-                start = point.start_time_unix_nano / 1e9 or math.nan
-                is_gap = point.flags & _NO_RECORDED_VALUE
-                if is_number:
-                    value = point.as_int
-                    if value == NO_INTEGER:
-                        value = point.as_double
-                    position = self._position((metric, attributes, ""))
-                    harvest.add(position, math.nan if is_gap else value, time, start)
-                    continue
                 (parts, values), mark = self._parted(metric, kind, point)
-                if is_gap:
+                if point.flags & _NO_RECORDED_VALUE:
                     values = [math.nan] * len(values)
+                time, start = point.time_unix_nano / 1e9, point.start_time_unix_nano / 1e9
                 self._add_parts(harvest, (metric, attributes, mark), parts, values, time, start)
             except BAD_INPUT as error:
                 harvest.skip(error)
 
-    def _parted(self, metric: tuple[Any, ...], kind: str, point: Any) -> tuple[Parted, str]:
+    def _parted(self, metric: _Metric, kind: str, point: Any) -> tuple[Parted, str]:
         if kind == "histogram":
             bounds, counts = point.explicit_bounds[:], point.bucket_counts[:]
             return histogram(bounds, counts, point.count, point.sum), ""
@@ -158,13 +174,11 @@ class OtlpDecoder(RecordDecoder):
 
 
 def _meaning(kind: str, data: Any) -> Meaning:
-    if kind == "gauge":
-        return Meaning.GAUGE
-    if kind == "summary":
-        return Meaning.COUNTER
+    if kind in _FIXED_MEANINGS:
+        return _FIXED_MEANINGS[kind]
     if (meaning := _TEMPORALITIES.get(data.aggregation_temporality)) is None:
         raise UnsupportedError("a sum or histogram that is neither delta nor cumulative")
-    is_level = kind == "sum" and meaning == Meaning.COUNTER and not data.is_monotonic
+    is_level = kind == "sum" and not data.is_monotonic and meaning == Meaning.COUNTER
     return Meaning.GAUGE if is_level else meaning
 
 

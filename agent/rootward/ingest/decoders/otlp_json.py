@@ -1,13 +1,13 @@
 """OTLP metrics as JSON. Metrics and points are decoded singly, so a bad one costs no other."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Raw, Struct, field, json
 
 from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
-from rootward.ingest.decoders.otlp import NO_INTEGER, OtlpDecoder
+from rootward.ingest.decoders.otlp import NO_INTEGER, OtlpDecoder, Points
 
 
 class _Message(Struct, rename="camel", gc=False):
@@ -155,9 +155,9 @@ class OtlpJsonDecoder(OtlpDecoder):
     def _metric(self, listed: Raw) -> Any:
         return _parse_metric(listed)
 
-    def _points(self, kind: str, data: Any, harvest: Harvest) -> Iterable[tuple[Any, Hashable]]:
+    def _points(self, kind: str, listed: list[Raw], harvest: Harvest) -> Points:
         parse = _POINT_PARSERS[kind]
-        for raw in data.data_points:
+        for raw in listed:
             try:
                 point = parse(raw)
             except BAD_INPUT as error:

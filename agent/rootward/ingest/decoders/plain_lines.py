@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 
 import msgspec
 import numpy as np
@@ -33,6 +33,8 @@ def read_plain_lines(
     records: Sequence[bytes], shortcuts: Mapping[Hashable, int]
 ) -> tuple[Decoded, list[int]]:
     """The samples of the records that are plain throughout, and the positions of the others."""
+    if not records:
+        return Decoded.empty(), []
     trimmed = [raw.rstrip() if len(raw) < _LARGEST_RECORD else b"" for raw in records]
     text = b"\n".join(trimmed)
     shapes = text.translate(None, _NOT_PUNCTUATION).split(b"\n")
@@ -50,14 +52,15 @@ def read_plain_lines(
 
     words = text.replace(b"\n", b" ").split(b" ")
     pairs = b",".join(words[1::3]).replace(b"=", b",").split(b",")
-    heads = chain.from_iterable(map(repeat, words[::3], counts.tolist()))
+    heads = np.array(words[::3], object).repeat(counts).tolist()
     keys = zip(repeat(KEY), heads, pairs[::2])
     series = np.fromiter(map(shortcuts.get, keys, repeat(UNKNOWN)), np.intp, len(pairs) // 2)
     values, owners = _numbers(pairs[1::2]), owners.repeat(counts)
     times = unix_times(_numbers(words[2::3])).repeat(counts)
 
     is_other[owners[(series == UNKNOWN) | np.isnan(values) | np.isnan(times)]] = True
-    samples, kept = Samples(series, times, values, np.full(len(times), np.nan)), ~is_other[owners]
+    samples = Samples(series, times, values, np.full(len(times), np.nan))
+    kept = ~is_other[owners] if is_other.any() else slice(None)
     return Decoded(samples.take(kept), owners[kept], []), np.flatnonzero(is_other).tolist()
 
 

@@ -36,6 +36,12 @@ class Schema:
         except DecodeError as error:
             raise ValueError(f"not a protobuf {message}") from error
 
+    def stripped(self, message: str, raw: bytes) -> bytes:
+        """The message without the fields that this schema leaves out."""
+        parsed = self.parse(message, raw)
+        parsed.DiscardUnknownFields()
+        return bytes(parsed.SerializeToString())
+
 
 def _field(line: str, messages: Mapping[str, str]) -> FieldDescriptorProto:
     number, marked, named = line.split()

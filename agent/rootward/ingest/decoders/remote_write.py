@@ -1,6 +1,7 @@
 """Prometheus remote write 1.0: a snappy block that holds a protobuf WriteRequest."""
 
 import math
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
 from rootward.ingest.decoders.harvest import (
     BAD_INPUT,
+    UNKNOWN,
     Harvest,
     RecordTooLargeError,
     UnsupportedError,
@@ -24,7 +26,13 @@ from rootward.series import NAME, Meaning
 
 _SCHEMA = Schema(
     WriteRequest="1 TimeSeries* timeseries, 3 bytes* metadata, 4 bytes* symbols_of_version_2",
-    TimeSeries="1 bytes* labels, 2 Sample* samples, 4 Histogram* histograms",
+    TimeSeries="2 Sample* samples, 4 Histogram* histograms",
+    # Protobuf merges the repeats of a single message, so this lists the samples of all series.
+    MergedRequest="1 TimeSeries timeseries",
+    LabelsRequest="1 RawLabels* timeseries",
+    RawLabels="1 bytes* labels",
+    RawRequest="1 bytes* timeseries",
+    Labels="1 Label* labels",
     Label="1 bytes name, 2 bytes value",
     Sample="1 double value, 2 int64 timestamp",
     Histogram="""1 uint64 count_int, 2 double count_float, 3 double sum, 4 sint32 schema,
@@ -34,6 +42,7 @@ _SCHEMA = Schema(
         16 double* custom_values""",
     Span="1 sint32 offset, 2 uint32 length",
 )
+_KEY = "remote-write"
 _GAUGE_HINT, _CUSTOM_BOUNDS = 3, -53
 
 
@@ -43,26 +52,38 @@ class RemoteWriteDecoder(RecordDecoder):
         self._grid = BucketGrid()
 
     def _read(self, raw: bytes, harvest: Harvest) -> None:
-        request = _SCHEMA.parse("WriteRequest", self._decompressed(raw))
+        body = self._decompressed(raw)
+        request = _SCHEMA.parse("WriteRequest", body)
         if request.symbols_of_version_2:
             raise UnsupportedError("remote write 2.0; have the sender use prometheus.WriteRequest")
         if not request.timeseries and not request.metadata:
             raise ValueError("the request holds neither series nor metadata")
-        check_count(len(request.timeseries))
-        count = 0
-        for series in request.timeseries[:]:
+        merged = _SCHEMA.parse("MergedRequest", body).timeseries
+        harvest.expect(max(len(request.timeseries), len(merged.samples) + len(merged.histograms)))
+        listed, labels = request.timeseries[:], _raw_labels(body)
+        counts = [len(series.samples) for series in listed]
+
+        keys = [(_KEY, own, None) for own in labels]
+        positions = list(map(self._known, keys, repeat(UNKNOWN)))
+        new = [at for at, position in enumerate(positions) if position == UNKNOWN]
+        for at in range(len(listed)) if merged.histograms else new:
             try:
-                labels, samples = series.labels[:], series.samples
-                check_count(count := count + len(samples))
-                if samples:
-                    position = self._position(("remote-write", None, *labels))
-                    for sample in samples[:]:
-                        harvest.add(position, sample.value, sample.timestamp / 1000)
-                else:
-                    for native in series.histograms:
-                        self._add_native(harvest, labels, native)
+                if counts[at]:
+                    positions[at] = self._position(keys[at])
+                if natives := listed[at].histograms:
+                    name = _labels(labels[at]).get(NAME)
+                    for native in natives:
+                        self._add_native(harvest, name, labels[at], native)
             except BAD_INPUT as error:
                 harvest.skip(error)
+
+        samples = merged.samples[:]
+        positions = np.repeat(positions, np.array(counts, np.intp)).tolist()
+        if UNKNOWN in positions:
+            samples = [one for one, at in zip(samples, positions, strict=True) if at != UNKNOWN]
+            positions = [position for position in positions if position != UNKNOWN]
+        times = [sample.timestamp / 1000 for sample in samples]
+        harvest.add_each(positions, [sample.value for sample in samples], times)
 
     def _decompressed(self, raw: bytes) -> bytes:
         try:
@@ -77,14 +98,13 @@ class RemoteWriteDecoder(RecordDecoder):
             raise ValueError("not a snappy block") from error
 
     def _identify(self, key: tuple[Any, ...]) -> Identity:
-        _, native_scale, *raw_labels = key
-        pairs = (_SCHEMA.parse("Label", raw) for raw in raw_labels)
-        labels = {pair.name.decode(): pair.value.decode() for pair in pairs}
+        _, raw_labels, native_scale = key
+        labels = _labels(raw_labels)
         if native_scale is None:
             return labels.get(NAME, ""), labels, None
         return labels.get(NAME, ""), {**labels, SCALE_LABEL: native_scale}, Meaning.COUNTER
 
-    def _add_native(self, harvest: Harvest, labels: list[bytes], native: Any) -> None:
+    def _add_native(self, harvest: Harvest, name: str | None, labels: bytes, native: Any) -> None:
         if native.reset_hint == _GAUGE_HINT:
             raise UnsupportedError("a gauge histogram")
         count = native.count_int or native.count_float
@@ -100,7 +120,7 @@ class RemoteWriteDecoder(RecordDecoder):
             mark = "" if is_stale else scale_mark(native.schema)
             negative = sum(_counts(native.negative_deltas, native.negative_counts).tolist())
             parts, values = self._grid.histogram(
-                next((raw for raw in labels if NAME.encode() in raw), b""),
+                name,
                 native.schema,
                 (indexes, counts),
                 up_to_zero=(native.zero_count_int or native.zero_count_float) + negative,
@@ -108,8 +128,16 @@ class RemoteWriteDecoder(RecordDecoder):
                 total=native.sum,
             )
         values = [math.nan] * len(values) if is_stale else values
-        key = ("remote-write", mark, *labels)
-        self._add_parts(harvest, key, parts, values, native.timestamp / 1000)
+        self._add_parts(harvest, (_KEY, labels, mark), parts, values, native.timestamp / 1000)
+
+
+def _raw_labels(body: bytes) -> list[bytes]:
+    """Each series' labels as one string, cut out by protobuf itself and not in a Python loop."""
+    return list(_SCHEMA.parse("RawRequest", _SCHEMA.stripped("LabelsRequest", body)).timeseries[:])
+
+
+def _labels(raw: bytes) -> dict[str, str]:
+    return {pair.name.decode(): pair.value.decode() for pair in _SCHEMA.parse("Labels", raw).labels}
 
 
 def _counts(deltas: Any, counts: Any) -> Floats:

@@ -8,14 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 from rootward.ingest.decoders.base import Identity, RecordDecoder
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, check_count
+from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
 from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, quantile
 from rootward.series import Labels, Meaning
 
 _HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
 _SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}
 # The host plugins, whose names would mislead the rule that goes by suffix.
-_HOST_GAUGES = re.compile(r"(mem|swap|disk|processes)_((inodes|swap|high|low|vmalloc|huge_pages)_)?total")
+_HOST_GAUGES = re.compile(
+    r"(mem|swap|disk|processes)_((inodes|swap|high|low|vmalloc|huge_pages)_)?total"
+)
 _HOST_COUNTERS = re.compile(
     r"net_(bytes|packets|err|drop)_(sent|recv|in|out)|swap_(in|out)|cpu_time_\w+"
     r"|diskio_((merged_)?(reads|writes)|(read|write)_bytes|(read|write|io|weighted_io)_time)"
@@ -37,7 +39,7 @@ class TelegrafDecoder(RecordDecoder):
         values: Sequence[float],
         time: float,
     ) -> None:
-        check_count(len(fields))
+        harvest.expect(len(fields))
         positions = [self._known((*key, field)) for field in fields]
         if None not in positions:
             harvest.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
