@@ -1,74 +1,127 @@
-"""One verdict from a table of past metrics."""
+"""One verdict from past metrics."""
 
-from datetime import datetime
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from pathlib import Path
 from typing import get_args
 
-import msgspec
 import pandas as pd
+from msgspec.structs import asdict, replace
 
-from rootward.analysis import diagnose
-from rootward.baseline.window import Window
-from rootward.errors import InputError, suggest
-from rootward.ingest.call_graph import GraphSource, read_call_graph
-from rootward.ingest.table import parse_time, window_of
+from rootward.causal.evidence import MOST_EXAMPLES
+from rootward.errors import InputError
+from rootward.ingest.call_graph import GraphSource, named_as, read_call_graph
+from rootward.ingest.tables.dates import DateOrder
+from rootward.ingest.tables.files import read_table
+from rootward.ingest.tables.history import History, Losses, history_of
+from rootward.ingest.tables.outcome import outcome_name
+from rootward.ingest.tables.table import DecimalMark, Table
+from rootward.ingest.tables.time_column import is_time_name
+from rootward.ingest.tables.timestamps import Calendar
+from rootward.investigation import investigate
 from rootward.methods import AncestorStep, Method
-from rootward.naming import Naming
-from rootward.verdict import Verdict
+from rootward.naming import SERVICE_LABELS, Naming
+from rootward.series import plain_name
+from rootward.verdict import Skipped, Verdict
+
+log = logging.getLogger(__name__)
 
 
 def analyze(
-    table: pd.DataFrame,
+    table: pd.DataFrame | str | os.PathLike[str],
     outcome: str,
     incident_start: float | str | datetime | None = None,
     graph: GraphSource = None,
     method: Method = "auto",
     *,
     ancestors: AncestorStep = "pairwise",
+    timezone: str | tzinfo | None = None,
+    service_labels: Sequence[str] = (),
+    date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
 ) -> Verdict:
-    """Ranks the services that may have caused the change in the column `outcome`.
+    """Ranks the services that may have caused the change in the series `outcome`.
 
-    `table` has a `time` column or a time index. Without `incident_start` the onset is searched
-    for. `graph` is the path of a `caller,callee` CSV, or such pairs. Bad input raises `InputError`.
+    `table` is a DataFrame or a file, wide or long, with a `time` column or a time index. Without
+    `incident_start` the onset is searched for. `graph` is the path of a `caller,callee` CSV, or
+    such pairs. Times with no zone are in `timezone`, by default UTC. Bad input raises `InputError`,
+    and whatever had to be left out is logged as a warning.
     """
-    for name, given, allowed in (
-        ("method", method, Method),
-        ("ancestors", ancestors, AncestorStep),
-    ):
-        if given not in get_args(allowed):
-            raise InputError(f"{name} must be one of {', '.join(get_args(allowed))}, not {given!r}")
-    window = window_of(table)
-    diagnosis = diagnose(
-        window,
-        _position(window, outcome),
-        start=None if incident_start is None else _start(window, incident_start),
-        graph=read_call_graph(graph),
-        method=method,
-        ancestors=ancestors,
+    _check_choice("method", method, get_args(Method))
+    _check_choice("ancestors", ancestors, get_args(AncestorStep))
+    _check_choice("decimal", decimal or ".", get_args(DecimalMark))
+    if isinstance(table, pd.DataFrame):
+        cells = Table(table, decimal)
+    elif isinstance(table, str | os.PathLike):
+        cells = read_table(Path(table), is_time_name, decimal=decimal)
+    else:
+        raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
+    calendar = Calendar(timezone, date_order)
+    history = history_of(cells, calendar, naming_by(service_labels))
+    start = calendar.incident_start(incident_start)
+    verdict = explain(
+        history, str(outcome), start, calendar, read_call_graph(graph), method, ancestors
     )
+    if calendar.assumption:
+        log.info("%s", calendar.assumption)
+    for note in history.losses.notes:
+        log.warning("%s", note)
+    return verdict
+
+
+def _check_choice(name: str, given: str, allowed: tuple[str, ...]) -> None:
+    if given not in allowed:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {given!r}")
+
+
+def naming_by(service_labels: Sequence[str]) -> Naming:
+    """The given labels name a service ahead of the usual ones."""
+    labels = [service_labels] if isinstance(service_labels, str) else service_labels
+    return Naming([*map(plain_name, labels), *SERVICE_LABELS])
+
+
+def explain(
+    history: History,
+    outcome: str,
+    start: float | None,
+    calendar: Calendar,
+    graph: Sequence[tuple[str, str]],
+    method: Method,
+    ancestors: AncestorStep,
+) -> Verdict:
+    window = history.window
+    name = outcome_name(history, outcome)
+    first, last = window.times[0], window.times[-1]
+    if start is not None and not first <= start <= last:
+        raise InputError(
+            f"the incident start, {calendar.written(start)}, is outside the data, which run from "
+            f"{calendar.written(first)} to {calendar.written(last)}. {calendar.assumption}".strip()
+        )
+    services = {series.service for series in window.series}
+    graph = named_as(graph, services)
+    if graph and not any(services.issuperset(call) for call in graph):
+        history.losses.notes.append("No call in the graph joins two services of the data.")
+    diagnosis = investigate(
+        window, name, start=start, graph=graph, method=method, ancestors=ancestors
+    )
+    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(history.losses)))
     return Verdict(
-        id=f"{outcome}-{int(diagnosis.onset or window.times[-1])}",
+        id=f"{outcome}-{int(diagnosis.onset or last)}",
         revision=1,
         state="firing",
         slo=outcome,
-        **msgspec.structs.asdict(diagnosis),
+        **asdict(diagnosis),
     )
 
 
-def _position(window: Window, outcome: str) -> int:
-    names = [series.name for series in window.series]
-    if (name := Naming().column(outcome).name) not in names:
-        raise InputError(f"the table has no column {outcome!r}{suggest(outcome, names)}")
-    return names.index(name)
-
-
-def _start(window: Window, written: float | str | datetime) -> float:
-    start, first, last = parse_time(written), window.times[0], window.times[-1]
-    if not first <= start <= last:
-        start_text, first_text, last_text = (
-            f"{pd.Timestamp(time, unit='s'):%Y-%m-%d %H:%M:%S}" for time in (start, first, last)
-        )
-        raise InputError(
-            f"the incident start, {start_text} UTC, is outside the table's times, "
-            f"{first_text} to {last_text} UTC"
-        )
-    return start
+def _skipped(losses: Losses) -> list[Skipped]:
+    by_reason = defaultdict(list)
+    for name, (reason, _) in sorted(losses.skipped.items()):
+        by_reason[reason].append(name)
+    return [
+        Skipped(reason=reason, count=len(names), examples=tuple(names[:MOST_EXAMPLES]))
+        for reason, names in by_reason.items()
+    ]

@@ -26,6 +26,8 @@ class Duration(float):
     def parse(cls, value: object) -> "Duration":
         if type(value) in (int, float) and 0 <= float(str(value)) < float("inf"):
             return cls(str(value))
+        if isinstance(value, str) and re.fullmatch(r"\d{1,15}(\.\d+)?", value):
+            return cls(value)
         if isinstance(value, str) and re.fullmatch(f"(?:{_PART})+", value):
             return cls(sum(float(n) * _UNIT_SECONDS[unit] for n, unit in re.findall(_PART, value)))
         raise InputError(f"{value!r} is not a duration such as 15s, 5m or 1h30m")

@@ -1,0 +1,148 @@
+"""Tables in which a row belongs to one series, or to one service or pod."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rootward.arrays import Floats, Ints
+from rootward.ingest.tables.cleaning import text_columns
+from rootward.ingest.tables.names import folded
+from rootward.ingest.tables.numbers import MISSING, is_number
+from rootward.naming import Naming, labels_of, written
+from rootward.series import NAME, plain_name
+
+_VALUES = ("value", "_value", "val", "values", "metric_value", "reading", "y")
+_NAMES = (
+    *(NAME, "series", "series_name", "metric", "metric_name", "variable", "_field", "field"),
+    *("name", "measurement", "_measurement", "measure", "kpi", "key", "target", "unique_id"),
+)
+# These are labels even when they are written as numbers.
+_NUMERIC_LABELS = ("le", "quantile", "code", "status", "status_code", "shard", "partition", "id")
+_FEWEST_ROWS_A_SERIES, _SAMPLE_ROWS = 3, 50
+
+
+@dataclass(frozen=True)
+class LongForm:
+    groups: Ints
+    """For each row, which set of labels it has."""
+    labels: list[dict[str, str]]
+    keys: list[str]
+    """The columns that the labels came from."""
+    value: str | None
+    """The column of values, unless each column is a metric."""
+
+    def name(self, group: int, column: str) -> str:
+        labels = dict(self.labels[group])
+        metric = labels.pop(NAME, column) if column == self.value else column
+        if not labels:
+            return metric
+        if own := labels_of(metric):
+            return written(labels | own)
+        service, _, rest = metric.partition("/")
+        if service and rest:
+            return written({"service": service, **labels, NAME: rest})
+        return written(labels | {NAME: metric})
+
+
+def long_form_of(frame: pd.DataFrame, times: Floats, naming: Naming) -> LongForm | None:
+    """None for a wide table, where each column is a series."""
+    text = text_columns(frame)
+    repeats = len(np.unique(times)) < 0.75 * len(times)
+    if not text and not repeats:
+        return None
+    loose = {folded(name): name for name in frame.columns}
+    value = next((loose[name] for name in _VALUES if name in loose), None)
+    known = {folded(label) for label in (*naming.service_labels, *naming.pod_labels)}
+    numeric = (known | {*_NUMERIC_LABELS}) if repeats else set()
+    candidates = [name for name in text if name != value and _is_wordy(frame[name])]
+    candidates += [loose[name] for name in sorted(numeric & loose.keys())]
+    metric = next((loose[n] for n in _NAMES if value and loose.get(n) in candidates), None)
+    if value and not metric:
+        metric = next((name for name in candidates if _is_whole_name(frame[name])), None)
+    codes = {name: pd.factorize(frame[name], use_na_sentinel=False)[0] for name in candidates}
+    fixed = [name for name in codes if name == metric or folded(name) in known]
+    optional = [
+        name
+        for name in codes
+        if name not in fixed and codes[name].max() < len(frame) / _FEWEST_ROWS_A_SERIES
+    ]
+    descriptive = bool(value) and not (metric and _is_whole_name(frame[metric]))
+    keys = _needed(
+        codes, fixed, optional, times, keep_harmless=descriptive or (repeats and not value)
+    )
+    groups = _groups([codes[key] for key in keys], len(frame))
+    if not metric and _breaks(groups, times) >= _breaks(np.zeros_like(groups), times):
+        return None
+    firsts = frame[keys].iloc[np.unique(groups, return_index=True)[1]]
+    names = [NAME if key == metric else _label_name(key, naming) for key in keys]
+    labels = [
+        {name: label for name, cell in zip(names, row, strict=True) if (label := _label(cell))}
+        for row in firsts.itertuples(index=False)
+    ]
+    return LongForm(groups, labels, keys, value if metric else None)
+
+
+def _sample(cells: "pd.Series") -> list[str]:
+    filled = cells.dropna()
+    return [str(cell).strip() for cell in filled.iloc[:: len(filled) // _SAMPLE_ROWS + 1]]
+
+
+def _is_wordy(cells: "pd.Series") -> bool:
+    sample = [cell for cell in _sample(cells) if cell not in MISSING]
+    return 2 * sum(is_number(cell) and not cell.endswith("xx") for cell in sample) < len(sample)
+
+
+def _is_whole_name(cells: "pd.Series") -> bool:
+    return all(("/" in name[1:] and name[0] != "/") or "{" in name for name in _sample(cells))
+
+
+def _needed(
+    codes: dict[str, Ints],
+    fixed: list[str],
+    optional: list[str],
+    times: Floats,
+    keep_harmless: bool,
+) -> list[str]:
+    """Leaves out remarks and states, which would only cut a series into pieces."""
+    keys = [*fixed, *optional]
+    groups = _groups([codes[key] for key in keys], len(times))
+    for name in reversed(optional):
+        fewer = [key for key in keys if key != name]
+        merged = _groups([codes[key] for key in fewer], len(times))
+        if merged.max() == groups.max():
+            needed = keep_harmless
+        else:
+            needed = _breaks(merged, times) > _breaks(groups, times)
+        if not needed:
+            keys, groups = fewer, merged
+    return keys
+
+
+def _groups(codes: Sequence[Ints], rows: int) -> Ints:
+    groups = np.zeros(rows, np.intp)
+    for column in codes:
+        groups = pd.factorize(groups * (column.max() + 1) + column)[0]
+    return groups
+
+
+def _breaks(groups: Ints, times: Floats) -> int:
+    """How many rows fail to follow the last of their group at its usual interval."""
+    order = np.lexsort((times, groups))
+    groups = groups[order]
+    gaps = pd.Series(times[order]).groupby(groups).diff()
+    usual = gaps.groupby(groups).transform("median")
+    # Two values at one time are surer proof of two series than an uneven interval is.
+    return int((~((gaps - usual).abs() < 0.25 * usual)).sum() + 10 * (gaps == 0).sum())
+
+
+def _label_name(column: str, naming: Naming) -> str:
+    name = plain_name(column)
+    return name if name in naming.service_labels else folded(name).lstrip("_") or name
+
+
+def _label(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else f"{cell:.15g}".replace("inf", "+Inf")
+    return "" if cell is None or cell is pd.NA else str(cell).strip()
