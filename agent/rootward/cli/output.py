@@ -1,10 +1,11 @@
 """Standard output: for people, or JSON alone."""
 
+from rootward.publish.delivery import Sink
 from rootward.publish.text import as_text
 from rootward.verdict import Verdict
 
 
-class Printer:
+class Printer(Sink):
     name = "stdout"
 
     def __init__(self, json: bool) -> None:

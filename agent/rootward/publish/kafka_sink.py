@@ -3,11 +3,11 @@
 from typing import Any
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, MessageSizeTooLargeError
 
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
-from rootward.publish.outbox import DeliveryError
+from rootward.publish.delivery import DeliveryError, Sink
 from rootward.verdict import Verdict
 
 # The outbox does the retrying, so the client should give up soon.
@@ -23,7 +23,7 @@ def new_producer(kafka: Kafka, **settings: object) -> Any:
     return KafkaProducer(**settings | client_options(kafka, KafkaProducer.DEFAULT_CONFIG))
 
 
-class KafkaSink:
+class KafkaSink(Sink):
     name = "kafka"
 
     def __init__(self, kafka: Kafka) -> None:
@@ -42,4 +42,8 @@ class KafkaSink:
             if producer := self._producer:
                 self._producer = None
                 producer.close(timeout=0)
-            raise DeliveryError(f"{type(error).__name__}: {str(error)[:200]}") from None
+            # Anything else, a missing topic or permission included, can be put right meanwhile.
+            raise DeliveryError(
+                f"{type(error).__name__}: {str(error)[:200]}",
+                permanent=isinstance(error, MessageSizeTooLargeError),
+            ) from None

@@ -1,0 +1,141 @@
+"""One sink's books: the verdicts that it is owed, and what it has been sent."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rootward.publish.delivery import Parcel, Sent, Sink
+from rootward.verdict import Verdict
+
+MOST_WAITING = 5000
+MOST_ENDED = 1000
+
+
+class SavedSink(Struct, frozen=True, kw_only=True):
+    waiting: tuple[Verdict, ...] = ()
+    sent: tuple[Sent, ...] = ()
+
+
+class Waiting(NamedTuple):
+    verdict: Verdict
+    since: float
+
+
+class Ledger:
+    """Not safe for threads: its lane holds the lock."""
+
+    def __init__(self, sink: Sink, saved: SavedSink, now: float) -> None:
+        self._sink = sink
+        self.waiting = [Waiting(verdict, now) for verdict in saved.waiting]
+        self._sent = {record.verdict.id: record for record in saved.sent}
+        self._on_its_way: set[int] = set()
+        self._released: set[str] = set()
+        self.delivered = self.given_up = 0
+
+    def saved(self) -> SavedSink:
+        waiting = tuple(entry.verdict for entry in self.waiting)
+        return SavedSink(waiting=waiting, sent=tuple(self._sent.values()))
+
+    def firing(self) -> list[Verdict]:
+        return [r.verdict for r in self._sent.values() if r.verdict.state == "firing"]
+
+    def add(self, verdict: Verdict, now: float, held: bool) -> None:
+        self._released.discard(verdict.id)
+        if self._sink.remembers:
+            earlier = [entry.verdict for entry in self.waiting if entry.verdict.id == verdict.id]
+            record = self._sent.get(verdict.id)
+            last = earlier[-1] if earlier else record and record.verdict
+            if last and _repeats(verdict, last):
+                return
+            unsent = [v for v in earlier if id(v) not in self._on_its_way]
+            if verdict.state == "firing":
+                self._remove([v for v in unsent if v.state == "firing"])
+            elif held and record is None and unsent == earlier:
+                self._remove(unsent)
+                self._remember([Sent(verdict=verdict)])
+                return
+        self.waiting.append(Waiting(verdict, now))
+        if len(self.waiting) > MOST_WAITING:
+            self.give_up([self._least_needed()])
+
+    def _least_needed(self) -> Verdict:
+        """The oldest revision that a later one replaces, or else the oldest."""
+        idle = [e.verdict for e in self.waiting if id(e.verdict) not in self._on_its_way]
+        latest = {verdict.id: verdict for verdict in idle}
+        return next((verdict for verdict in idle if latest[verdict.id] is not verdict), idle[0])
+
+    def next_parcel(self) -> Parcel:
+        earliest: dict[str, Verdict] = {}
+        for entry in self.waiting:
+            earliest.setdefault(entry.verdict.id, entry.verdict)
+        parcel = self._sink.pack(list(earliest.values()), self._sent)
+        self._on_its_way = set(map(id, parcel.verdicts))
+        return parcel
+
+    def end_attempt(self) -> None:
+        self._on_its_way = set()
+
+    def arrived(self, verdicts: Sequence[Verdict], records: Sequence[Sent]) -> None:
+        self.delivered += self._remove(verdicts)
+        self._remember(records)
+
+    def give_up(self, verdicts: Sequence[Verdict]) -> None:
+        self.given_up += self._remove(verdicts)
+        # An incident whose end was lost must not stay open here for ever.
+        self._remember(
+            replace(self._sent[verdict.id], verdict=verdict)
+            for verdict in verdicts
+            if verdict.state == "resolved" and verdict.id in self._sent
+        )
+
+    def adopt(self, verdicts: Sequence[Verdict]) -> None:
+        self._released -= {verdict.id for verdict in verdicts}
+        if not self._sink.remembers:
+            return
+        left = {verdict.id: verdict for verdict in verdicts}
+        self._remove(
+            [v for v, _ in self.waiting if v.id in left and _repeats(v, left[v.id])],
+        )
+        while left:
+            parcel = self._sink.pack(list(left.values()), self._sent)
+            self._remember(parcel.records)
+            for verdict in parcel.verdicts:
+                del left[verdict.id]
+
+    def release(self, ids: Iterable[str]) -> None:
+        """What is waiting still goes out, since the new owner takes it as announced."""
+        self._released.update(ids)
+        self._remember(())
+
+    def _remove(self, verdicts: Sequence[Verdict]) -> int:
+        gone, before = set(map(id, verdicts)), len(self.waiting)
+        self.waiting = [entry for entry in self.waiting if id(entry.verdict) not in gone]
+        return before - len(self.waiting)
+
+    def _remember(self, records: Iterable[Sent]) -> None:
+        if self._sink.remembers:
+            for record in records:
+                self._sent.pop(record.verdict.id, None)
+                self._sent[record.verdict.id] = _slimmed(record)
+        ended = [key for key, record in self._sent.items() if record.verdict.state == "resolved"]
+        settled = self._released - {entry.verdict.id for entry in self.waiting}
+        self._released -= settled
+        for key in (*ended[:-MOST_ENDED], *settled):
+            self._sent.pop(key, None)
+
+
+def _repeats(verdict: Verdict, last: Verdict) -> bool:
+    if verdict.state == "resolved":
+        return last.state == "resolved"
+    return verdict.revision <= last.revision
+
+
+def _slimmed(record: Sent) -> Sent:
+    """Of an incident that has ended, only the cause is mentioned again."""
+    verdict = record.verdict
+    if verdict.state == "firing":
+        return record
+    first = tuple(replace(entry, evidence=entry.evidence[:1]) for entry in verdict.ranking[:1])
+    return replace(record, verdict=replace(verdict, ranking=first, skipped=(), alerts=()))

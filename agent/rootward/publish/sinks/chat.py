@@ -1,0 +1,33 @@
+"""Sinks that people read: one message for one cause, and one more when it is over."""
+
+from collections.abc import Mapping, Sequence
+
+from rootward.publish.delivery import Parcel, Sent
+from rootward.publish.sinks.remote import RemoteSink
+from rootward.publish.sinks.topics import News, next_news
+from rootward.publish.sinks.wording import TEST, Message, findings, resolution
+from rootward.verdict import Verdict
+
+
+class ChatSink(RemoteSink):
+    pages = True
+
+    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Parcel:
+        news = next_news(waiting, sent)
+        return Parcel(news.taken, news.records, lambda: self._tell(news))
+
+    def send_test(self) -> None:
+        self._post(TEST, None)
+
+    def _tell(self, news: News) -> Sequence[Sent]:
+        if news.occasion != "quiet":
+            self._post(self._worded(news), news)
+        return news.records
+
+    def _worded(self, news: News) -> Message:
+        if news.occasion == "resolved":
+            return resolution(news.members, self._link)
+        return findings(news.members, self._link, update=news.occasion == "changed")
+
+    def _post(self, message: Message, news: News | None) -> None:
+        raise NotImplementedError

@@ -1,0 +1,192 @@
+"""What a notification says, before any service's markup."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rootward.publish.text import named, printable, rolled_out
+from rootward.publish.units import change, moment, span
+from rootward.verdict import Evidence, RankedService, Verdict
+
+_SERVICES, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
+_NAME_LENGTH, _TITLE_NAME_LENGTH, _SENTENCE_LENGTH, _LINK_LENGTH = 120, 60, 500, 2000
+
+Link = Callable[[Verdict], str | None]
+Tone = Literal["found", "unsure", "resolved", "test"]
+
+
+class Name(str):
+    """Text from the data or the config. Only these may hold markup."""
+
+
+class Strong(str):
+    """Our own words, stressed."""
+
+
+Line = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Message:
+    tone: Tone
+    title: str
+    reason: str
+    """Like the title, it has names in it."""
+    lines: Sequence[Line] = ()
+    link: str | None = None
+
+    def plain_lines(self) -> list[str]:
+        return [self.reason, *("".join(line) for line in self.lines)]
+
+
+TEST = Message(
+    "test",
+    "Test message from Rootward",
+    "Nothing is wrong. Someone ran rootward check --notify to see that verdicts arrive here.",
+)
+
+
+def findings(members: Sequence[Verdict], link: Link, update: bool = False) -> Message:
+    """One message for incidents that belong together. The first speaks for them."""
+    lead, ended = members[0], all(verdict.state == "resolved" for verdict in members)
+    tone: Tone = "resolved" if ended else "found" if lead.status == "found" else "unsure"
+    title = _resolved_title(members) if ended else _title(members, update)
+    lines = [*_services(lead), *_others(lead), *_slos(members)]
+    if ended:
+        lines.insert(0, [_ending(members)])
+    return Message(tone, title, _clipped(lead.reason, _SENTENCE_LENGTH), lines, _url(lead, link))
+
+
+def resolution(members: Sequence[Verdict], link: Link) -> Message:
+    """A short closing message, for those who have had the findings."""
+    lead = members[0]
+    lines: list[Line] = [[Strong("Recovered: "), *_listed([v.title for v in members])]]
+    if lead.status != "found":
+        lines.append(["No cause was found."])
+    title = _resolved_title(members)
+    return Message("resolved", title, _ending(members), lines, _url(lead, link))
+
+
+def inert(text: str) -> str:
+    """For text that another program pastes, unescaped, into markup unknown to us."""
+    lookalikes = {"<": "\u2039", ">": "\u203a", "`": "'", "@": "\uff20", "](": "] ("}
+    for markup, lookalike in lookalikes.items():
+        text = text.replace(markup, lookalike)
+    return text
+
+
+def _title(members: Sequence[Verdict], update: bool) -> str:
+    lead, firing = members[0], [verdict for verdict in members if verdict.state == "firing"]
+    if lead.status == "found":
+        answer = f"Look at {_clipped(named(lead.ranking[0]), _TITLE_NAME_LENGTH)}"
+    elif lead.status == "inconclusive":
+        answer = "Can't tell the cause"
+    else:
+        answer = "Too little data to name a cause"
+    verb = "is" if len(firing) == 1 else "are"
+    return f"{'Update. ' if update else ''}{answer}: {_subject(firing)} {verb} firing"
+
+
+def _resolved_title(members: Sequence[Verdict]) -> str:
+    lead, title = members[0], f"Resolved: {_subject(members)}"
+    if lead.status != "found":
+        return title
+    return f"{title}, traced to {_clipped(lead.ranking[0].service, _TITLE_NAME_LENGTH)}"
+
+
+def _subject(verdicts: Sequence[Verdict]) -> str:
+    first = verdicts[0]
+    several = f"{len(verdicts)} SLOs" + (f" in {first.scope}" if first.scope else "")
+    return _clipped(first.title if len(verdicts) == 1 else several, _TITLE_NAME_LENGTH)
+
+
+def _ending(members: Sequence[Verdict]) -> str:
+    end = max(verdict.resolved or 0 for verdict in members)
+    start = min(verdict.onset or verdict.alerted or end for verdict in members)
+    return f"Ended at {moment(end)}, after {span(end - start)}."
+
+
+def _shown(verdict: Verdict) -> list[RankedService]:
+    roles = ("cause",) if verdict.status == "found" else ("cause", "suspect")
+    return [
+        entry
+        for place, entry in enumerate(verdict.ranking)
+        if entry.role in roles or entry.rollout or (place == 0 and verdict.status == "found")
+    ][:_SERVICES]
+
+
+def _services(verdict: Verdict) -> Iterator[Line]:
+    for place, entry in enumerate(_shown(verdict)):
+        if verdict.status != "found":
+            label = "Changed, not shown to be the cause: "
+        elif place == 0:
+            label = "Cause: " if entry.role == "cause" else "Likely cause: "
+        else:
+            label = "Further cause: " if entry.role == "cause" else "Also changed: "
+        yield [Strong(label), _name(entry.service), *_pod(entry)]
+        for evidence in entry.evidence[: _SERIES_EACH if place == 0 else 1]:
+            yield ["• ", *_evidence(evidence)]
+        if entry.share is not None:
+            yield [f"• Explains {entry.share:.0%} of the change"]
+        if entry.rollout:
+            yield ["• Rollout: ", Name(_clipped(rolled_out(entry.rollout), 2 * _NAME_LENGTH))]
+        if len(entry.path) > 1:
+            yield ["• Path to the SLO: ", *_listed(entry.path, " → ")]
+
+
+def _pod(entry: RankedService) -> Line:
+    return [", pod ", _name(entry.pod)] if entry.pod else []
+
+
+def _others(verdict: Verdict) -> Iterator[Line]:
+    shown = _shown(verdict)
+    labels = {
+        "cause": "Further causes: ",
+        "suspect": "Also changed: ",
+        "symptom": "Only symptoms: ",
+    }
+    for role, label in labels.items():
+        if names := [e.service for e in verdict.ranking if e.role == role and e not in shown]:
+            yield [Strong(label), *_listed(names)]
+
+
+def _slos(members: Sequence[Verdict]) -> Iterator[Line]:
+    lead, *rest = members
+    outcome = [", ", *_evidence(lead.outcome)] if lead.outcome else []
+    since = [f", since {moment(lead.onset)}"] if lead.onset else []
+    yield [Strong("SLO: "), _name(lead.title), *outcome, *since]
+    labelled: dict[str, list[str]] = {}
+    for verdict in rest:
+        if verdict.state == "resolved":
+            label = "Recovered: "
+        elif verdict.status == "found":
+            label = "Firing for the same cause: "
+        else:
+            label = "Also firing, cause not shown: "
+        labelled.setdefault(label, []).append(verdict.title)
+    for label, titles in labelled.items():
+        yield [Strong(label), *_listed(titles)]
+
+
+def _evidence(evidence: Evidence) -> Line:
+    return [_name(evidence.series), f" {' → '.join(change(evidence))}"]
+
+
+def _listed(names: Sequence[str], between: str = ", ") -> Line:
+    parts = [part for name in names[:_NAMES_IN_A_LINE] for part in (between, _name(name))]
+    more = len(names) - _NAMES_IN_A_LINE
+    return [*parts[1:], *([f" and {more} more"] if more > 0 else [])]
+
+
+def _name(text: str) -> Name:
+    return Name(_clipped(text, _NAME_LENGTH) or '""')
+
+
+def _clipped(text: str, length: int) -> str:
+    shown = printable(text[: length + 1])
+    return shown if len(shown) <= length else shown[: length - 1] + "…"
+
+
+def _url(verdict: Verdict, link: Link) -> str | None:
+    url = link(verdict)
+    return url if url and len(url) <= _LINK_LENGTH else None
