@@ -65,10 +65,13 @@ def differences(window, answered):
     for title, check in CHECKS.items():
         pairs = []
         for name, points in answered[title].items():
-            averaged = np.convolve(ours[name], np.ones(check.rows) / check.rows)
-            by_time = dict(zip(window.times, averaged, strict=False))
+            averaged = np.convolve(ours[name], np.ones(check.rows) / check.rows, "valid")
+            by_time = dict(zip(window.times[check.rows - 1 :], averaged, strict=True))
             pairs += [(by_time.get(time, np.nan), value) for time, value in points]
         mine, theirs = np.array([pair for pair in pairs if not np.isnan(pair[1])]).T
+        if check.rows > 1:
+            # Prometheus extrapolates over a range with gaps, where we say nothing.
+            mine, theirs = mine[~np.isnan(mine)], theirs[~np.isnan(mine)]
         relative = abs(mine - theirs) / np.maximum(np.maximum(mine, theirs), 1e-9)
         found[title] = np.nan_to_num(relative, nan=np.inf)
     return found

@@ -11,12 +11,30 @@ from rootward.config.load import config_from
 from rootward.ingest.batch import Batch, Partition
 from rootward.replay import Replay
 
+_AFTERMATH_SECONDS = 5
+
 
 class Fault(NamedTuple):
     kind: str
     service: str
     start: float
     end: float
+
+    def covers(self, verdict):
+        return self.start <= verdict["alerted"] <= self.end + _AFTERMATH_SECONDS
+
+    def revisions(self, verdicts):
+        """Those of the first incident that the fault opened: the one that would page."""
+        covered = list(filter(self.covers, verdicts))
+        first = min(covered, key=lambda verdict: (verdict["alerted"], verdict["id"]), default=None)
+        return [verdict for verdict in covered if verdict["id"] == first["id"]]
+
+    def is_named_by(self, verdict):
+        return verdict["status"] == "found" and top_of(verdict) == self.service
+
+
+def top_of(verdict):
+    return verdict["ranking"][0]["service"] if verdict["ranking"] else None
 
 
 class Run(msgspec.Struct):

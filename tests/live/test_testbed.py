@@ -1,0 +1,47 @@
+"""One run of the testbed, with one fault. `benchmarks/testbed.py` has the full set."""
+
+import numpy as np
+import pytest
+
+from tests.support.processes import eventually
+from tests.testbed.agreement import CHECKS, differences
+from tests.testbed.rig import rig
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with rig(tmp_path_factory.mktemp("testbed"), seconds=400) as testbed:
+
+        def latency_is(state):
+            return testbed.agent.value("slo_state", slo="latency", state=state)
+
+        eventually(lambda: testbed.agent.value("history_seconds") >= 40 and latency_is("ok"), 120)
+        testbed.inject("delay", "orders", seconds=15)
+        (fault,) = testbed.faults
+        eventually(
+            lambda: any(
+                verdict["state"] == "resolved"
+                for verdict in fault.revisions(testbed.broker.verdicts())
+            )
+        )
+        return testbed.run()
+
+
+@pytest.fixture(scope="module")
+def window(run):
+    return run.replay()[1]
+
+
+def test_a_slow_service_is_named_from_the_agents_own_trigger(run):
+    (fault,) = run.faults
+    verdict = fault.revisions(run.verdicts)[-1]
+    assert fault.is_named_by(verdict), verdict
+    assert verdict["slo"] == "latency"
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_rates_and_quantiles_agree_with_prometheus(run, window, check):
+    found = differences(window, run.answers)[check]
+    assert len(found) > 100
+    # On a busy machine scrapes fail or share a row, and then the two read different samples.
+    assert np.mean(found <= CHECKS[check].tolerance) >= 0.95
