@@ -1,0 +1,32 @@
+"""The steps from a cause to the outcome, and which links between them are known."""
+
+from typing import NamedTuple
+
+from rootward.verdict import Evidence, RankedService, Verdict
+
+_MOST_BETWEEN = 4
+
+
+class Step(NamedTuple):
+    name: str
+    role: str
+    """`cause`, `between`, `outcome`, or `unknown` for a stretch that the metrics don't show."""
+    evidence: Evidence | None = None
+
+
+def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | None) -> list[Step]:
+    leads = {entry.service: entry.evidence[0] for entry in verdict.ranking if entry.evidence}
+    if len(cause.path) > 1:
+        between = [Step(name, "between", leads.get(name)) for name in cause.path[1:]]
+    elif cause.path or cause.service == outcome_service:
+        between = []
+    else:
+        between = [Step("Links not known", "unknown")]
+    if len(between) > _MOST_BETWEEN:
+        middle = slice(_MOST_BETWEEN - 2, -1)
+        between[middle] = [Step(f"{len(between[middle])} more services", "between")]
+    return [
+        Step(cause.service, "cause", leads.get(cause.service)),
+        *between,
+        Step(verdict.title, "outcome", verdict.outcome),
+    ]

@@ -1,0 +1,36 @@
+"""The SLOs and their incidents at a glance, for people and for programs."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from rootward.publish.pages.rendering import render
+from rootward.publish.pages.wording import duration, summary
+from rootward.publish.text import headline
+from rootward.status import SloStatus
+from rootward.verdict import Verdict
+
+Link = Callable[[Verdict], str]
+
+_URGENCY = ("firing", "pending", "no_data", "ok")
+_MOST_ROWS = 200
+
+
+def index_page(slos: Sequence[SloStatus], verdicts: Sequence[Verdict], link: Link) -> str:
+    return render(
+        "index.html",
+        slos=sorted(slos, key=lambda slo: _URGENCY.index(slo.state)),
+        firing=[verdict for verdict in verdicts if verdict.state == "firing"],
+        recent=[verdict for verdict in verdicts if verdict.state != "firing"],
+        most_rows=_MOST_ROWS,
+        link=link,
+        headline=headline,
+        summary=summary,
+        duration=duration,
+    )
+
+
+def index_json(slos: Sequence[SloStatus], verdicts: Sequence[Verdict], link: Link) -> bytes:
+    """Each incident is its verdict, with the address of its report. NaN becomes null."""
+    incidents = [{**verdict.to_dict(), "report": link(verdict)} for verdict in verdicts]
+    return msgspec.json.encode({"slos": slos, "incidents": incidents}, enc_hook=float)

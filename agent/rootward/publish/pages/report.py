@@ -1,0 +1,65 @@
+"""The page about one incident."""
+
+from functools import partial
+
+from rootward.case import Case
+from rootward.publish.pages.causal_path import steps_from
+from rootward.publish.pages.download import download_of
+from rootward.publish.pages.rendering import render
+from rootward.publish.pages.series_chart import SeriesCharts
+from rootward.publish.pages.wording import duration, factor, summary
+from rootward.publish.text import headline
+from rootward.publish.units import change
+from rootward.series import UNIT, Series
+from rootward.verdict import Evidence, RankedService, Verdict
+
+_MOST_IN_FULL, _MOST_OTHERS = 3, 25
+
+
+def report_page(case: Case, index_url: str | None = None) -> str:
+    """One self-contained file. `index_url` adds a link back to the index."""
+    verdict, exhibit = case.verdict, case.exhibit
+    if exhibit and not (exhibit.series and len(exhibit.times)):
+        exhibit = None
+    outcome = exhibit.series[0] if exhibit else None
+    outcome_service = outcome.service if outcome else None
+    leading = _leading(verdict)
+    others = [entry for entry in verdict.ranking if entry not in leading]
+    return render(
+        "report.html",
+        verdict=verdict,
+        headline=headline(verdict),
+        summary=summary(verdict),
+        duration=duration(verdict),
+        outcome=verdict.outcome or (outcome and _unmeasured(outcome)),
+        leading=leading,
+        others=others[:_MOST_OTHERS],
+        unlisted=len(others[_MOST_OTHERS:]),
+        charts=exhibit and SeriesCharts(exhibit, verdict),
+        data_end=exhibit and exhibit.times[-1],
+        download=exhibit and download_of(exhibit, verdict),
+        index_url=index_url,
+        steps_from=partial(steps_from, verdict=verdict, outcome_service=outcome_service),
+        change=change,
+        factor=factor,
+    )
+
+
+def _leading(verdict: Verdict) -> list[RankedService]:
+    """The services shown in full. Without a finding, none is set above the rest."""
+    if verdict.status != "found":
+        return []
+    first, *rest = verdict.ranking
+    return [first, *(entry for entry in rest if entry.role == "cause")][:_MOST_IN_FULL]
+
+
+def _unmeasured(series: Series) -> Evidence:
+    """An outcome can be drawn even when the analysis has no figures for it."""
+    return Evidence(
+        series=series.metric,
+        name=series.name,
+        before=None,
+        after=None,
+        per_second=series.per_second,
+        unit=series.labels.get(UNIT),
+    )

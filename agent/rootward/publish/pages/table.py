@@ -1,0 +1,73 @@
+"""An exhibit as a CSV file that `rootward analyze` reads."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from rootward.arrays import Floats
+from rootward.case import Exhibit
+from rootward.naming import Naming, labels_of, written
+from rootward.publish.text import printable
+from rootward.series import NAME, Series
+
+_DIGITS = 4
+"""Kept of a series' usual variation, however large its level."""
+
+
+def table_csv(exhibit: Exhibit) -> bytes:
+    """`time` in Unix seconds, the outcome, then the others. Earlier incidents are left out."""
+    header = io.StringIO()
+    writer = csv.writer(header, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow(["time", *column_names(exhibit.series)])
+    columns = [exhibit.times[exhibit.normal], *map(_rounded, exhibit.values[:, exhibit.normal])]
+    # A JSON array of numbers is nearly a CSV row, and is written ten times as fast.
+    rows = msgspec.json.encode(np.column_stack(columns).tolist())[2:-2]
+    rows = rows.replace(b"],[", b"\n").replace(b"null", b"").replace(b".0,", b",")
+    return header.getvalue().encode() + rows + b"\n"
+
+
+def column_names(series: Sequence[Series]) -> list[str]:
+    """Distinct names that lead back to each series' service, and that no spreadsheet runs."""
+    names = dict.fromkeys(["time"])
+    for at, one in enumerate(series):
+        usable = _reads_back(one) and _is_inert(one.name) and one.name not in names
+        name = one.name if usable else _labelled(one)
+        names[_labelled(one, column=str(at + 2)) if name in names else name] = None
+    return list(names)[1:]
+
+
+def _reads_back(series: Series) -> bool:
+    read = Naming().column(series.name)
+    return (read.service, read.pod) == (series.service, series.pod) and series.name.isprintable()
+
+
+def _is_inert(cell: str) -> bool:
+    return cell[:1].isalnum() or cell.startswith("_")
+
+
+def _labelled(series: Series, **extra: str) -> str:
+    labels = (labels_of(series.metric) or {NAME: series.metric}) | extra
+    labels |= {"service": series.service} | ({"pod": series.pod} if series.pod else {})
+    labels = {printable(key): printable(value) for key, value in labels.items()}
+    metric = labels.pop(NAME)
+    if _is_inert(metric) and not set(metric) & set("{}"):
+        return written({NAME: metric, **labels})
+    # PromQL's other spelling starts with a brace. An apostrophe in front would change the name.
+    name_pair = written({"name": metric}).removeprefix("{name").removesuffix("}")
+    return f"{{{NAME}{name_pair},{written(labels).removeprefix('{')}"
+
+
+def _rounded(values: Floats) -> Floats:
+    """Most digits of a measurement are noise, and would double the file."""
+    finite = values[np.abs(values) < 1e150]
+    steps = np.abs(np.diff(finite))
+    if not steps.any():
+        return values
+    decimals = _DIGITS - 1 - int(np.floor(np.log10(np.quantile(steps[steps > 0], 0.25))))
+    if decimals > 20:
+        return values
+    with np.errstate(over="ignore"):
+        return values.round(max(decimals, 0))

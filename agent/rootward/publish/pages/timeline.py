@@ -1,0 +1,61 @@
+"""The time axis that a report's charts share: the incident up close, and earlier hours squeezed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rootward.arrays import Floats
+from rootward.publish.pages.axes import Scale, Tick, clock_ticks
+from rootward.publish.pages.chart import Mark
+from rootward.publish.units import span
+
+_BREAK, _BREAK_WIDTH = 0.27, 0.02
+_LEAST_LEAD_ROWS = 8
+_LAST_MARK = 0.82
+"""Of the close view's width. Further right, a mark's label would not fit on a phone."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    close: Scale
+    earlier: Scale | None
+    marks: tuple[Mark, ...]
+
+    @classmethod
+    def of(cls, times: Floats, onset: float | None, alerted: float | None) -> "Timeline":
+        first, last = float(times[0]), float(times[-1])
+        step = usual_step(times)
+        moments = {
+            (label, style): time
+            for label, style, time in (("onset", "before", onset), ("alert", "after", alerted))
+            if time is not None and first <= time <= last + _LEAST_LEAD_ROWS * step
+        }
+        began = min(moments.values(), default=first)
+        latest = max(moments.values(), default=first)
+        start = began - max(0.75 * (last - began), _LEAST_LEAD_ROWS * step)
+        before = times[times < start]
+        if len(before) <= 2 * _LEAST_LEAD_ROWS or before[-1] - first < began - start:
+            # Too little to be worth a break. A mark's label needs room on its left.
+            start, earlier = min(first, began - (last - began) / 4 * bool(moments)), None
+        else:
+            earlier = Scale(first, float(before[-1]), end=_BREAK - _BREAK_WIDTH / 2)
+        end = max(last + step / 2, start + (latest - start) / _LAST_MARK)
+        close = Scale(start, end, start=_BREAK + _BREAK_WIDTH / 2 if earlier else 0)
+        marks = (Mark(close.at(time), *look) for look, time in moments.items())
+        return cls(close, earlier, tuple(marks))
+
+    @property
+    def break_at(self) -> float | None:
+        return _BREAK if self.earlier else None
+
+    @property
+    def ticks(self) -> list[Tick]:
+        ticks = clock_ticks(self.close)
+        if self.earlier:
+            ticks.insert(0, Tick(0.1, f"-{span(self.close.low - self.earlier.low)}"))
+        return ticks
+
+
+def usual_step(times: Floats) -> float:
+    steps = np.diff(times)
+    return float(np.median(steps[steps > 0])) if steps.any() else 1.0

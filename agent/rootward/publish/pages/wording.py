@@ -1,0 +1,34 @@
+"""The phrases of a report that take some working out."""
+
+from rootward.publish.units import change, span
+from rootward.verdict import Evidence, Verdict
+
+
+def summary(verdict: Verdict) -> str:
+    """The verdict's reason, with its figures in the units that the rest of the page uses."""
+    reason = verdict.reason
+    for lead in verdict.ranking[0].evidence[:1] if verdict.ranking else ():
+        if lead.before is not None and lead.after is not None:
+            rate = " a second" if lead.per_second else ""
+            bare = f"from {lead.before:.12g} to {lead.after:.12g}{rate}"
+            reason = reason.replace(bare, "from {} to {}".format(*change(lead)))
+    return reason
+
+
+def factor(evidence: Evidence) -> str:
+    """A multiple or a percentage; empty where a ratio would mean nothing."""
+    before, after = evidence.before, evidence.after
+    if before is None or after is None or before <= 0 or after < 0:
+        return ""
+    ratio = after / before
+    if not 0.005 < abs(ratio - 1) < 1e6:
+        return ""
+    if ratio < 2:
+        return f"{ratio - 1:+.0%}"
+    return f"{ratio:,.{int(ratio < 10)}f}\N{MULTIPLICATION SIGN}"
+
+
+def duration(verdict: Verdict) -> str:
+    """Of a resolved incident; empty otherwise."""
+    began = verdict.alerted if verdict.onset is None else verdict.onset
+    return "" if verdict.resolved is None or began is None else span(verdict.resolved - began)
