@@ -4,6 +4,7 @@ from scipy import signal, stats
 
 from rootward.causal import shift
 from rootward.causal.departure import Batch
+from rootward.causal.kinds import Signal
 
 
 def test_the_distance_is_scipys_with_ties_and_gaps():
@@ -23,7 +24,7 @@ def test_discoveries_are_scipys():
 
 def p_values(values, normal_rows):
     normal, incident = np.split(values, [normal_rows], axis=1)
-    batch = Batch(normal, incident, np.zeros(len(values), bool))
+    batch = Batch(normal, incident, np.full(len(values), Signal.OTHER))
     return batch.departures(batch).p_value
 
 

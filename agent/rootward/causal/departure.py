@@ -4,14 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints, Mask
+from rootward.arrays import Floats, Ints
 from rootward.causal import shift
+from rootward.causal.kinds import Signal
 
 SPREAD_FLOOR = 0.001
 """No spread counts as less than this part of the level or of the change, so that a flat series
 neither explodes nor drops out when it first moves."""
 RESOURCE_SPREAD_FLOOR = 0.02
 """Of the level. Memory is steady from row to row, yet wanders by a few percent unharmed."""
+LATENCY_SPREAD_FLOOR = 0.1
+"""Of the level. A delay is diluted on its way to the callers, so it is greatest, as a multiple of
+the usual, where it arose. A caller that is merely steadier must not look worse."""
 NOISE_SIZE = 0.62
 """The size of a series of Gaussian noise that didn't change."""
 OUTLIER = 3.0
@@ -48,7 +52,7 @@ class Departures(NamedTuple):
 class Batch:
     """Some series, each in units of its largest magnitude so that nothing overflows."""
 
-    def __init__(self, normal: Floats, incident: Floats, resource: Mask) -> None:
+    def __init__(self, normal: Floats, incident: Floats, signal: Ints) -> None:
         """Takes over the `[series, row]` arrays of both periods."""
         self._unit = np.maximum(_largest(normal), _largest(incident))
         self._unit[self._unit == 0] = 1
@@ -64,7 +68,9 @@ class Batch:
         own = length / np.sqrt(np.maximum(self._count, 1))
         # The constant is above rounding error, which is all the change that a flat series has.
         self._own_spread = np.maximum(own, SPREAD_FLOOR * _largest(self._deviation)) + 1e-15
-        floors = np.where(resource, RESOURCE_SPREAD_FLOOR, SPREAD_FLOOR)
+        floors = np.full(len(signal), SPREAD_FLOOR)
+        floors[signal == Signal.RESOURCE] = RESOURCE_SPREAD_FLOOR
+        floors[signal == Signal.LATENCY] = LATENCY_SPREAD_FLOOR
         self._spread = np.fmax(self._own_spread, floors * np.abs(self._level))
         low, high = (_quantile(self._sorted, self._count, q)[:, None] for q in (0.005, 0.995))
         self.rare = (incident < low) | (incident > high)

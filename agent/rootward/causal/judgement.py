@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rootward.causal.departure import NOISE_SIZE
 from rootward.causal.evidence import describe, listed, shortened
 from rootward.causal.inquiry import Inquiry
 from rootward.causal.screen import CLEAR_SIZE
@@ -58,6 +59,8 @@ def _doubt(inquiry: Inquiry, suspects: Sequence[Suspect]) -> str | None:
 
 def _is_clear(inquiry: Inquiry, suspect: Suspect) -> bool:
     screened, lead = inquiry.screened, suspect.series[0]
-    far = screened.shifted[lead] and screened.departures.size[lead] >= CLEAR_SIZE
+    seen = screened.departures
+    material = screened.shifted[lead] and seen.size[lead] > NOISE_SIZE
+    far = material and seen.plain_size[lead] >= CLEAR_SIZE
     sure = inquiry.silent[lead] or (screened.discovered[lead] and suspect.weight >= 1)
     return bool(far or sure) and suspect.weight >= LEAST_WEIGHT

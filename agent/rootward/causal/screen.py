@@ -40,23 +40,23 @@ class Screen:
 
 
 def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
-    resource = kinds.signal == Signal.RESOURCE
-    counts_failures = (kinds.signal == Signal.ERRORS) & (kinds.harm > 0)
-    reference = Batch(*split.read(np.array([outcome])), resource[[outcome]])
+    signal = kinds.signal
+    counts_failures = (signal == Signal.ERRORS) & (kinds.harm > 0)
+    reference = Batch(*split.read(np.array([outcome])), signal[[outcome]])
     parts, stopped = [], []
-    for some in in_chunks(np.arange(len(resource))):
+    for some in in_chunks(np.arange(len(signal))):
         normal, incident = split.read(some)
         stopped.append(_stopped(normal, incident))
         # A counter of failures is often created by the first failure.
         unborn = np.flatnonzero(counts_failures[some] & (some != outcome))
         unborn = unborn[shift.present(normal[unborn]) < MIN_NORMAL_ROWS]
         normal[unborn] = np.nan_to_num(normal[unborn])
-        parts.append(Batch(normal, incident, resource[some]).departures(reference))
+        parts.append(Batch(normal, incident, signal[some]).departures(reference))
     found = Departures(*map(np.concatenate, zip(*parts, strict=True)))
 
     for newcomers, siblings in _new_pods(split, found):
         normal = np.tile(_pooled(split.read(siblings)[0]), (len(newcomers), 1))
-        again = Batch(normal, split.read(newcomers)[1], resource[newcomers]).departures(reference)
+        again = Batch(normal, split.read(newcomers)[1], signal[newcomers]).departures(reference)
         for column, values in zip(found, again, strict=True):
             column[newcomers] = values
 
@@ -72,7 +72,7 @@ def _outcome_changed(rows: Batch, found: Departures, outcome: int, harm: int) ->
     shifted = found.p_value[outcome] < OUTCOME_P_VALUE
     if harm * found.direction[outcome] < 0:
         # It got better, unless its name misleads, so a few odd rows are not enough.
-        return bool(found.size[outcome] >= 1.5 * CLEAR_SIZE or shifted)
+        return bool(found.plain_size[outcome] >= 1.5 * CLEAR_SIZE or shifted)
     return bool(
         rows.outlying.mean() >= 0.1
         or (rows.outlying.sum() >= 3 and found.plain_size[outcome] >= CLEAR_SIZE)
