@@ -49,7 +49,10 @@ def load(tmp_path):
         ("step: 15s", "step: 15s\nstep: 30s", "line 6: step is set twice"),
         ("127.0.0.1:9092", "127.0.0.1", "line 2: kafka.brokers[0]: expected HOST:PORT"),
         ("  format: prometheus-json\n", "", "line 1: kafka.format: is required"),
-        ("  topics", "\ttopics", "line 3:"),
+        ("  topics", "\ttopics", "line 3: indent with spaces"),
+        ("step: 15s", "step:\xa015s", "line 5: has a no-break space"),
+        ("kafka:", "```yaml\nkafka:", "line 1: remove the Markdown code fence"),
+        ("step: 15s", "http:", "line 5: http: is empty"),
         ("step: 15s", "kinds: {latncy: [x]}", "did you mean 'latency'?"),
         ("step: 15s", "  options: {fetch_max_byte: 1}", "line 5: kafka.options.fetch_max_byte: is"),
         ("step: 15s", "  sasl: {username: a, password: {env: UNSET}}", "UNSET is not set"),
@@ -95,6 +98,10 @@ def test_a_broken_line_does_not_leak_its_secret(load, password):
     with pytest.raises(InputError) as raised:
         load(GOOD.replace("step: 15s", f"  sasl:\n    username: a\n    password: {password}"))
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_number_in_quotes_is_a_duration(load):
+    assert load(GOOD.replace("15s", '"30"')).step == 30
 
 
 def test_the_example_config_is_valid():

@@ -21,6 +21,12 @@ MOST_DEPTH = 20
 
 KeyPath = tuple[str | int, ...]
 
+_PASTED = {
+    rb" *\t": "indent with spaces, not tabs",
+    rb"[^#]*\xc2\xa0": "has a no-break space; type a plain space in its place",
+    rb"```": "remove the Markdown code fence",
+}
+
 
 def load_config(path: Path) -> Config:
     if path.stat().st_size > MOST_BYTES:
@@ -36,7 +42,7 @@ def load_config(path: Path) -> Config:
         # The library's own message quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = re.sub(r" '.{3,}'", "", error.problem or "")
-        raise InputError(f"{path}, line {line}: {problem}") from None
+        raise InputError(f"{path}, {_pasted(text, line) or f'line {line}: {problem}'}") from None
     except msgspec.ValidationError as error:
         keys, problem = _explained(str(error))
     except OptionError as error:
@@ -45,6 +51,15 @@ def load_config(path: Path) -> Config:
         raise InputError(f"{path} is not readable YAML: {str(error).splitlines()[0]}") from None
     line = next(lines[keys[:n]] for n in range(len(keys), -1, -1) if keys[:n] in lines)
     raise InputError(f"{path}, line {line}: {_dotted(keys)}: {problem}")
+
+
+def _pasted(text: bytes, line: int) -> str | None:
+    """A character at or just before the line that came with a paste, and is hard to see."""
+    for number, written in list(enumerate(text.splitlines(), 1))[max(line - 2, 0) : line]:
+        for pattern, problem in _PASTED.items():
+            if re.match(pattern, written):
+                return f"line {number}: {problem}"
+    return None
 
 
 def config_from(data: object, folder: Path = Path()) -> Config:
@@ -98,6 +113,8 @@ def _explained(message: str) -> tuple[KeyPath, str]:
         return keys, f"{found[1]!r} is not one of {', '.join(choices)}{hint}"
     if found := re.fullmatch(r"`(\w+)` (.*)", problem):
         return (*keys, found[1]), found[2]
+    if problem.endswith("got `null`"):
+        return keys, "is empty; give it a value or remove it"
     problem = problem.replace("`object", "`mapping").replace("`array", "`list")
     return keys, problem[:1].lower() + problem[1:]
 

@@ -43,10 +43,11 @@ def row_ends(times: Floats, some: Iterable[Samples]) -> Floats:
 
     A row bears the time of its last sample, so no incident value lands in a row before the onset.
     """
-    gaps = np.concatenate([np.diff(own[~np.isnan(values)]) for own, values in some])
-    if not len(gaps):
+    sampled = [own[~np.isnan(values)] for own, values in some]
+    spanned = sum(np.ptp(np.searchsorted(times, own[[0, -1]])) for own in sampled if len(own))
+    if len(sampled) < 2 or sum(map(len, sampled)) >= 0.75 * spanned:
         return times
-    step = float(np.median(gaps))
+    step = float(np.median(np.concatenate([np.diff(own) for own in sampled])))
     if np.mean(np.diff(times) < 0.75 * step) < 0.25:
         return times
     # Rows part where the fewest samples are, lest jitter put two in one row and none in the next.

@@ -23,6 +23,8 @@ from rootward.ingest.tables.totals import Samples, rated_totals
 from rootward.naming import Naming
 from rootward.series import Meaning, Series
 
+_MOST_REASONS_NOTED = 5
+
 
 @dataclass
 class Losses:
@@ -155,6 +157,9 @@ def _rated(
 
 
 def _history(times: Floats, series: list[Series], values: Floats, losses: Losses) -> History:
+    examples = {why[0]: (name, why[1]) for name, why in reversed(losses.skipped.items())}
+    for reason, (name, example) in list(examples.items())[:_MOST_REASONS_NOTED]:
+        losses.notes.append(f"Left out {name!r}: {reason} ({example}).")
     kept = [at for at, one in enumerate(series) if one.name not in losses.skipped]
     if len(kept) < len(series):
         series, values = [series[at] for at in kept], values[kept]

@@ -13,7 +13,7 @@ from rootward.ingest.tables.limits import check_size
 
 # In order of preference, since commas also occur inside numbers and names.
 _SEPARATORS = "\t;|,"
-_HEAD_LINES, _FOOT_LINES, _CELLS_TO_JUDGE = 100, 20, 200
+_HEAD_LINES, _TITLE_LINES, _FOOT_LINES, _CELLS_TO_JUDGE = 100, 10, 20, 200
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r"(?![-+(]?[.,]?\d)\S")
 _SUMMARY = re.compile(r"(grand |sub)?totals?|sum|average|avg|mean|min|max|count", re.IGNORECASE)
@@ -37,6 +37,9 @@ def split_line(line: str, separator: str) -> list[str]:
 def layout_of(lines: Sequence[str], is_expected: Callable[[str], bool]) -> Layout:
     """`is_expected` knows a name that the header has, which tells it from the rows around it."""
     stated = re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0].strip(" "), re.IGNORECASE)
+    # NumPy and gnuplot write the header as a comment.
+    if (commented := re.match(r"# ?(\w+)[,;\t ]", lines[0])) and is_expected(commented[1]):
+        lines = [lines[0].lstrip("# "), *lines[1:]]
     head = [
         at
         for at, line in enumerate(lines[:_HEAD_LINES])
@@ -44,7 +47,7 @@ def layout_of(lines: Sequence[str], is_expected: Callable[[str], bool]) -> Layou
     ]
     if not head:
         raise InputError("there is no table in it")
-    separator = stated[1] if stated else _separator([lines[at] for at in head])
+    separator = stated[1] if stated else _separator([lines[at] for at in head], is_expected)
     check_size(1, max(_QUOTED.sub("", lines[at]).count(separator) for at in head))
     rows = {at: split_line(lines[at], separator) for at in head}
     header = _header(rows, is_expected)
@@ -56,16 +59,21 @@ def layout_of(lines: Sequence[str], is_expected: Callable[[str], bool]) -> Layou
     return Layout(separator, names, header, range(first, _end(lines, first, separator)))
 
 
-def _separator(lines: list[str]) -> str:
-    """The one that gives the most lines the same number of cells."""
+def _separator(lines: list[str], is_expected: Callable[[str], bool]) -> str:
+    """One that sets off an expected name, and gives the most lines the same number of cells."""
     unquoted = [_QUOTED.sub("", line) for line in lines]
 
     def agreement(separator: str) -> int:
         counts = Counter(line.count(separator) for line in unquoted)
         return max((agreeing for count, agreeing in counts.items() if count), default=0)
 
-    best = max(_SEPARATORS, key=agreement)
-    return best if agreement(best) else " "
+    def finds_name(separator: str) -> bool:
+        rows = (line.split(separator, _CELLS_TO_JUDGE) for line in lines[:_TITLE_LINES])
+        return any(is_expected(cell.strip('" ')) for row in rows for cell in row)
+
+    scores = {separator: agreement(separator) for separator in _SEPARATORS}
+    likely = [separator for separator in scores if 2 * scores[separator] > max(scores.values())]
+    return max(likely, key=lambda one: (finds_name(one), scores[one]), default=" ")
 
 
 def _header(rows: dict[int, list[str]], is_expected: Callable[[str], bool]) -> int:

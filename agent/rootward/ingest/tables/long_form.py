@@ -1,5 +1,6 @@
 """Tables in which a row belongs to one series, or to one service or pod."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ _NAMES = (
 )
 # These are labels even when they are written as numbers.
 _NUMERIC_LABELS = ("le", "quantile", "code", "status", "status_code", "shard", "partition", "id")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _FEWEST_ROWS_A_SERIES, _SAMPLE_ROWS = 3, 50
 
 
@@ -91,7 +93,12 @@ def _sample(cells: "pd.Series") -> list[str]:
 
 def _is_wordy(cells: "pd.Series") -> bool:
     sample = [cell for cell in _sample(cells) if cell not in MISSING]
-    return 2 * sum(is_number(cell) and not cell.endswith("xx") for cell in sample) < len(sample)
+    return 2 * sum(map(_is_measured, sample)) < len(sample)
+
+
+def _is_measured(cell: str) -> bool:
+    """A number or a time, unlike the status class `5xx`."""
+    return not cell.endswith("xx") and (is_number(cell) or bool(_DATE.match(cell)))
 
 
 def _is_whole_name(cells: "pd.Series") -> bool:

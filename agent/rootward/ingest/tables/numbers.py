@@ -28,14 +28,17 @@ _LONGEST = 100
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*)(?P<power>[eE][-+]?\d+)?"
     r"(?P<minus>-?) ?(?P<unit>(?:[^\W\d]|[%°/ ])*)",
-    re.UNICODE,
 )
+_PLAIN = re.compile(r"(-?\d+)([.,](?:\d\d?|\d{4,}))?(?: ([A-Za-z%/]+))?")
 _GROUPED = r"(?:\d*|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+|[1-9]\d?(?:[{0}]\d\d)+[{0}]\d{{3}})"
 _FORMS: dict[DecimalMark, re.Pattern[str]] = {
     ".": re.compile(_GROUPED.format(",") + r"(?:\.\d*)?"),
     ",": re.compile(_GROUPED.format(".") + r"(?:,\d*)?"),
 }
-_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
+# Powers are spoilt on purpose, or normalising would turn 10² into 102.
+_TYPOGRAPHY = str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}⁰¹²³⁴⁵⁶⁷⁸⁹", "--'" + "^" * 10
+)
 
 
 class NotNumbersError(Exception):
@@ -56,9 +59,9 @@ _NO_NUMBER = _Written(math.nan, math.nan)
 def _written(cell: str) -> _Written:
     if len(cell) > _LONGEST:
         return _NO_NUMBER
-    # Compatibility forms would turn 10² into 102.
-    text = "".join(c if c in "²³¹" else unicodedata.normalize("NFKC", c) for c in cell)
-    text = text.translate(_TYPOGRAPHY).strip().removeprefix("'")
+    if plain := _PLAIN.fullmatch(cell):
+        return _plain(*plain.groups(""))
+    text = unicodedata.normalize("NFKC", cell.translate(_TYPOGRAPHY)).strip().removeprefix("'")
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     if (word := text.lstrip("+-").lower()) in _WORDS:
@@ -73,6 +76,13 @@ def _written(cell: str) -> _Written:
         return float(found["sign"] + found["minus"] + digits + (found["power"] or ""))
 
     return _Written(value("."), value(","), found["unit"].strip())
+
+
+def _plain(whole: str, fraction: str, unit: str) -> _Written:
+    """The usual cell, which has no mark that could separate thousands."""
+    value = float(f"{whole}.{fraction[1:]}")
+    point, comma = (math.nan if fraction.startswith(other) else value for other in ",.")
+    return _Written(point, comma, unit)
 
 
 def is_number(cell: str) -> bool:
@@ -97,7 +107,7 @@ def read_numbers(cells: "pd.Series", name: str, decimal: DecimalMark | None) -> 
     """
     codes, distinct = pd.factorize(cells.astype("str").str.strip())
     # A missing cell has the code -1, which picks this last entry.
-    texts = [*distinct, ""]
+    texts = [*distinct.tolist(), ""]
     written = [_written(text) for text in texts]
     mark = _shown(written) or decimal
     values = np.array([cell.comma if mark == "," else cell.point for cell in written])

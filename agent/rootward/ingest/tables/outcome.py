@@ -1,6 +1,7 @@
 """Which series the user means by the outcome."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from rootward.derive import derived
 from rootward.errors import InputError, suggest
@@ -32,9 +33,20 @@ def outcome_name(history: History, wanted: str) -> str:
             f"such as {found[0]!r} and {found[1]!r}"
         )
     if not found:
-        hint = suggest(wanted, names) or f"; the first are {', '.join(map(repr, names[:3]))}"
+        hint = _hint(wanted, names)
         raise InputError(f"no series is named {wanted!r}{hint}")
     return found[0]
+
+
+def _hint(wanted: str, names: list[str]) -> str:
+    """Labels would drown a slip in the metric's name, so that is compared first."""
+    metric, metrics = wanted.partition("{")[0], [name.partition("{")[0] for name in names]
+    near = set(get_close_matches(metric, set(metrics), n=3))
+    alike = [name for name, own in zip(names, metrics, strict=True) if own in near]
+    if "{" not in wanted and (hint := suggest(wanted, metrics)):
+        return hint
+    listed = ", ".join(map(repr, (alike or names)[:3]))
+    return suggest(wanted, alike or names) or f"; there are {listed}"
 
 
 def _matching(wanted: str, series: Sequence[Series]) -> list[str]:

@@ -33,7 +33,9 @@ def _bare(name: str) -> str:
 def with_index_as_columns(table: Table) -> Table:
     """A time index, or one of times and labels, becomes columns."""
     frame, index = table.frame, table.frame.index
-    names = [name or "" for name in index.names]
+    names = [str(name or "") for name in index.names]
+    if frame.empty:
+        return table
     if index.nlevels == 1:
         if index.name == LINE or (not index.name and _counts_rows(frame)):
             return table

@@ -111,7 +111,7 @@ class Calendar:
     def _from_text(self, cells: "pd.Series") -> Stamps:
         codes, distinct = pd.factorize(cells.astype("str").str.strip())
         # A missing cell has the code -1, which picks this last entry.
-        texts = [*distinct, ""]
+        texts = [*distinct.tolist(), ""]
         numeric = np.array([bool(_UNIX.fullmatch(text)) for text in texts])
         dated = [text for text, is_number in zip(texts, numeric, strict=True) if not is_number]
         seconds, local = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
