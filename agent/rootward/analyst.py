@@ -1,7 +1,7 @@
 """Turns the engine's jobs into verdicts, one job at a time and in order."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -9,92 +9,126 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
+from rootward.case import Case, Exhibit
 from rootward.config.schema import Config
 from rootward.derive import summarised
+from rootward.detect.watch import Incident
+from rootward.exhibits import exhibit_of
 from rootward.investigation import investigate
-from rootward.jobs import Job, Refresh, Resolve, Review
+from rootward.jobs import Amend, Job, Refresh, Resolve, Review, Scene
 from rootward.verdict import Diagnosis, Verdict
 
 log = logging.getLogger(__name__)
 
+MOST_RESOLVED, MOST_EXHIBITS = 200, 20
+
+Findings = tuple[Diagnosis, Exhibit | None]
+Runner = Callable[[Callable[[], Findings]], Findings]
+
 
 class Analyst:
-    def __init__(self, config: Config, graph: Sequence[tuple[str, str]]) -> None:
-        self._graph = graph
+    def __init__(
+        self,
+        config: Config,
+        graph: Sequence[tuple[str, str]],
+        run: Runner = lambda analysis: analysis(),
+    ) -> None:
+        """`run` carries out one analysis, and may raise `TimeoutError`."""
+        self._graph, self._run, self._group = graph, run, config.kafka.group
         self._baseline_seconds = config.baseline_rows * config.step
-        self._working_set = WorkingSet()
-        self._ended: list[tuple[float, float]] = []
-        """The onset and end of past incidents."""
-        self.firing: dict[str, Verdict] = {}
-        """The latest findings for each open incident. Replaced whole, as other threads read it."""
+        self._working_sets: dict[str | None, WorkingSet] = {}
+        self.cases: dict[str, Case] = {}
+        """Open and recent incidents, oldest first. Replaced whole, as other threads read it."""
         self.failures = 0
 
     def work(self, job: Job) -> Verdict | None:
         """The verdict to publish, if the job changes the answer."""
         match job:
             case Review():
-                return self._review(job)
+                return self._review(job.incident, job.scene)
+            case Amend():
+                return self._revise(job.incident)
             case Resolve():
-                return self._resolve(job)
+                return self._revise(job.incident, state="resolved", resolved=job.time)
             case Refresh():
-                self._refresh(job)
+                self._working_sets = {scene.scope: self._refreshed(scene) for scene in job.scenes}
                 return None
 
-    def _review(self, job: Review) -> Verdict | None:
-        incident = job.incident
-        last = self.firing.get(incident.id)
+    def _review(self, incident: Incident, scene: Scene) -> Verdict | None:
+        last = self.cases[incident.id].verdict if incident.id in self.cases else None
         try:
-            window = job.scene.window([job.outcome], job.sources)
-            diagnosis = investigate(
-                self._masked(window, ended_by=incident.opened),
-                window.series[0].name,
-                alert=incident.opened,
-                graph=self._graph,
-                moments=self._working_set.stored(),
-            )
+            diagnosis, exhibit = self._run(lambda: self._analyse(incident, scene))
         except Exception as error:
             self._note_failure(f"the analysis of {incident.id}")
-            if last:
+            if last and last.state == "firing":
                 return None
-            reason = f"The analysis failed with {type(error).__name__}; the agent's log has more."
-            diagnosis = Diagnosis(onset=None, status="inconclusive", reason=reason)
-        is_news = last is None or _answer(last) != _answer(diagnosis)
+            how = "took too long" if isinstance(error, TimeoutError) else "failed"
+            reason = f"The analysis {how}; the agent's log has more."
+            diagnosis, exhibit = Diagnosis(onset=None, status="inconclusive", reason=reason), None
+        is_news = last is None or last.state != "firing" or _answer(last) != _answer(diagnosis)
         verdict = Verdict(
             id=incident.id,
             revision=(last.revision if last else 0) + is_news,
             state="firing",
             slo=incident.slo,
+            scope=incident.scope,
+            group=self._group,
             alerted=incident.opened,
+            analysed=float(scene.history.times[-1]),
+            alerts=tuple(alert.labels for alert in incident.alerts),
             **msgspec.structs.asdict(diagnosis),
         )
-        self.firing = {**self.firing, incident.id: verdict}
+        self._keep(Case(verdict, exhibit))
         return verdict if is_news else None
 
-    def _resolve(self, job: Resolve) -> Verdict:
-        last = self.firing[job.incident.id]
-        self.firing = {key: verdict for key, verdict in self.firing.items() if verdict is not last}
-        recent = [span for span in self._ended if span[1] > job.time - 2 * self._baseline_seconds]
-        self._ended = [*recent, (last.onset or job.incident.opened, job.time)]
-        return msgspec.structs.replace(
-            last, revision=last.revision + 1, state="resolved", resolved=job.time
+    def _analyse(self, incident: Incident, scene: Scene) -> Findings:
+        window = self._window(scene, ended_by=incident.opened)
+        outcome, working_set = window.series[0].name, self._working_sets.get(scene.scope)
+        diagnosis = investigate(
+            window,
+            outcome,
+            alert=incident.opened,
+            graph=self._graph,
+            moments=working_set.stored() if working_set else None,
         )
+        return diagnosis, exhibit_of(window, outcome, diagnosis)
 
-    def _refresh(self, job: Refresh) -> None:
-        outcomes = list(range(job.scene.outcomes))
-        window = self._masked(job.scene.window(outcomes), ended_by=np.inf)
+    def _revise(self, incident: Incident, **changes: object) -> Verdict:
+        last = self.cases[incident.id]
+        alerts = tuple(alert.labels for alert in incident.alerts)
+        revision = last.verdict.revision + 1
+        verdict = msgspec.structs.replace(last.verdict, revision=revision, alerts=alerts, **changes)
+        self._keep(Case(verdict, last.exhibit))
+        return verdict
+
+    def _keep(self, case: Case) -> None:
+        cases = {**self.cases, case.verdict.id: case}
+        resolved = [key for key, kept in cases.items() if kept.verdict.state == "resolved"]
+        for key in resolved[:-MOST_EXHIBITS]:
+            cases[key] = Case(cases[key].verdict, None)
+        for key in resolved[:-MOST_RESOLVED]:
+            del cases[key]
+        self.cases = cases
+
+    def _refreshed(self, scene: Scene) -> WorkingSet:
+        working_set = self._working_sets.get(scene.scope) or WorkingSet()
         try:
-            self._working_set.refresh(summarised(window), outcomes)
+            window = summarised(self._window(scene, ended_by=np.inf))
+            working_set.refresh(window, range(len(scene.outcomes)))
         except Exception:
             self._note_failure("refreshing the moments")
-            self._working_set = WorkingSet()
+            return WorkingSet()
+        return working_set
 
-    def _masked(self, window: Window, ended_by: float) -> Window:
+    def _window(self, scene: Scene, ended_by: float) -> Window:
         """Keeps past incidents out of the baseline. One that overlaps may be the same fault."""
+        window = scene.window()
         normal = window.normal.copy()
-        for onset, end in self._ended:
-            if end < ended_by:
+        for past in (case.verdict for case in self.cases.values()):
+            if past.scope == scene.scope and past.resolved and past.resolved < ended_by:
+                onset = past.onset or past.alerted or past.resolved
                 # What lasts for half a baseline is the new normal.
-                end = min(end, onset + self._baseline_seconds / 2)
+                end = min(past.resolved, onset + self._baseline_seconds / 2)
                 normal &= (window.times < onset) | (window.times > end)
         return replace(window, normal=normal)
 

@@ -1,114 +1,169 @@
 """Samples in, incidents out. No I/O and no clock, so a replay does what the live agent did."""
 
-import logging
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+from msgspec import Struct
 
-from rootward.baseline.clock import StreamClock
-from rootward.baseline.grid import Grid
-from rootward.baseline.ring import BLOCK_ROWS, Ring
-from rootward.baseline.rows import RowBuilder
+from rootward.alert import Alert
+from rootward.alert_mapping import outcome_of
+from rootward.baseline.ring import BLOCK_ROWS, History
 from rootward.baseline.samples import Samples
-from rootward.baseline.series_table import SeriesTable
+from rootward.baseline.store import SavedStore, Store
 from rootward.config.schema import Config
-from rootward.detect.watch import Incident, Watch
-from rootward.jobs import Job, Refresh, Resolve, Review, Scene
-
-log = logging.getLogger(__name__)
+from rootward.detect.watch import Ask, SavedWatch, Watch
+from rootward.detect.watchlist import Watchlist
+from rootward.jobs import Amend, Job, Refresh, Resolve, Review, Scene
+from rootward.series import Series
+from rootward.status import InputStatus
 
 _REFRESH_ROWS = 2 * BLOCK_ROWS
 
 
+class SavedEngine(Struct, frozen=True):
+    store: SavedStore | None
+    watches: list[SavedWatch]
+
+
 class Engine:
     def __init__(self, config: Config) -> None:
-        self._step, self._baseline_rows = float(config.step), config.baseline_rows
-        self.accepted = 0
+        self._config = config
         self.dropped: Counter[str] = Counter()
-        self.watches = [Watch(slo, config) for slo in config.slos]
-        self._selections = [found for w in self.watches for found in w.indicator.selections]
-        self.table = SeriesTable(
-            config, lambda labels: any(found.wants(labels) for found in self._selections)
-        )
-        self.clock = StreamClock(self._step)
-        self.grid = Grid(self._step)
-        self.ring = Ring(self._step, self._baseline_rows)
-        self._rows = RowBuilder(self._step, self.dropped)
+        self.watches = Watchlist(config, self.dropped)
+        self.store = Store(config, self.watches.wants, self.dropped)
+        self.table = self.store.table
 
     def accept(self, samples: Samples) -> None:
         """Takes samples in any order. They count once their row closes."""
-        admitted = self.clock.admit(samples, self.table.width)
-        late = self.grid.add(admitted)
-        self.dropped.update(clock_ahead=samples.size - admitted.size, late=late)
-        self.accepted += int(np.count_nonzero(~np.isnan(admitted.values)))
-        if added := self.table.take_added():
-            for selection in self._selections:
-                selection.offer(added)
+        self.store.accept(samples)
+        self.watches.offer(self.table.take_added())
 
     def close_row(self, until: float) -> list[Job] | None:
-        """Closes the next row and returns the work that it calls for; None if no row is due."""
-        number = self.grid.next_row(until, longest_gap=self._baseline_rows)
+        """Closes the next row that ends by `until`, and returns its jobs; None if none is due."""
+        number = self.store.next_row(until)
         if number is None:
             return None
-        if self.grid.closed not in (None, number - 1):
+        if self.store.grid.closed not in (None, number - 1):
             for watch in self.watches:
                 watch.indicator.reset()
-        row = self._rows.build(number * self._step, self.grid.close(number), self.table.meanings)
-        asked = [watch.update(row) for watch in self.watches]
-        outcomes = [watch.outcome for watch in self.watches]
-        if self.ring.append(number, np.concatenate([outcomes, row.values])):
-            self._tidy(row.time)
+        row = self.store.close(number)
+        jobs = self._jobs(self.watches.update(number, row))
+        if (number + 1) % BLOCK_ROWS == 0:
+            self.watches.forget(self.store.tidy(row.time))
+        return [*jobs, self._refresh()] if (number + 1) % _REFRESH_ROWS == 0 else jobs
 
-        refresh_due = (number + 1) % _REFRESH_ROWS == 0
-        if not refresh_due and not any(asked):
+    def alert_fired(self, alert: Alert) -> list[Job] | None:
+        """None if the alert's labels lead to no outcome. A repeat gives no job."""
+        if alert.key in (known.key for known in self.alerts()):
             return []
-        scene = self.scene()
-        jobs: list[Job] = [
-            self._review(at, ask[1], scene) if ask[0] == "review" else Resolve(ask[1], row.time)
-            for at, ask in enumerate(asked)
-            if ask
-        ]
-        return [*jobs, Refresh(scene)] if refresh_due else jobs
+        watch = self._watch_for(alert)
+        if watch is None or self.store.time is None:
+            return None
+        return self._jobs([(watch, watch.add_alert(alert, self.store.time))])
+
+    def alert_ended(self, key: str) -> list[Job]:
+        return self._jobs([(w, ask) for w in self.watches if (ask := w.end_alert(key))])
+
+    def alerts(self) -> list[Alert]:
+        return [alert for w in self.watches if w.incident for alert in w.incident.alerts]
+
+    def _watch_for(self, alert: Alert) -> Watch | None:
+        scope = self._config.naming.scope_of(alert.labels)
+        series = self._series_by_scope()[scope]
+        watches = self.watches.of_scope(scope)
+        judged = [watch for watch in watches if watch.judged]
+        found = outcome_of(alert, judged, list(series.values()), self._config.naming)
+        if found is None or isinstance(found, Watch):
+            return found
+        if known := [watch for watch in watches if watch.slo.name == found.name]:
+            return known[0]
+        self.watches.open_scope(scope)
+        watch = self.watches.add(found, scope, judged=False)
+        for selection in watch.indicator.selections:
+            selection.offer(series.items())
+        self.watches.catch_up(watch, self.store.ring.history(), self.store.last_row())
+        return watch
+
+    def _jobs(self, asked: Sequence[tuple[Watch, Ask]]) -> list[Job]:
+        if not asked:
+            return []
+        jobs: list[Job] = []
+        history, by_scope = self.store.ring.history(), self._series_by_scope()
+        for watch, (action, incident) in asked:
+            if action == "review":
+                series = _without_restated(by_scope[watch.scope], watch)
+                scene = Scene(watch.scope, history, series, self._outcomes([watch]))
+                jobs.append(Review(incident, scene))
+            elif action == "amend":
+                jobs.append(Amend(incident))
+            else:
+                jobs.append(Resolve(incident, max(self.store.time or 0, incident.opened)))
+        return jobs
+
+    def _refresh(self) -> Refresh:
+        return Refresh(self.scenes())
 
     def scene(self) -> Scene:
-        outcomes = [watch.outcome_series() for watch in self.watches]
-        return Scene(self.ring.history(), (*outcomes, *self.table.series), len(outcomes))
+        return self.scenes()[0]
 
-    def _review(self, outcome: int, incident: Incident, scene: Scene) -> Review:
-        sources = self.watches[outcome].indicator.sources
-        # An SLO over many services or pods is explained by the one among them that went wrong.
-        if len({(series.service, series.pod) for series in sources.values()}) > 1:
-            sources = {}
-        return Review(incident, scene, outcome, frozenset(scene.outcomes + at for at in sources))
+    def scenes(self) -> list[Scene]:
+        history, by_scope = self.store.ring.history(), self._series_by_scope()
+        return [
+            Scene(scope, history, by_scope[scope], self._outcomes(self.watches.of_scope(scope)))
+            for scope in self.watches.scopes
+        ]
 
-    def drop_wrong_clocks(self) -> None:
-        """Call it now and then, while nothing is left unread and the stream's time moves on."""
-        ahead = self.clock.bar_those_ahead()
-        if ahead.any():
-            limit = self.clock.now + self.clock.horizon
-            self.dropped["clock_ahead"] += self.grid.discard(limit, ahead)
-            self._warn("have a clock far ahead of the rest", np.flatnonzero(ahead).tolist())
+    def _outcomes(self, watches: Iterable[Watch]) -> list[tuple[Series, History]]:
+        return [(w.outcome_series(), self.watches.outcome_history(w)) for w in watches]
 
-    def _tidy(self, now: float) -> None:
-        """Forgets the series that have left the ring; sooner if they are junk or room is short."""
-        if self._rows.conflicting:
-            self._warn("seem to have two writers each", sorted(self._rows.conflicting))
-            self._rows.conflicting.clear()
-        self.clock.widen(self.table.width)
-        silent_for = now - self.clock.latest
-        expendable = self.clock.one_off | self.table.is_crowded
-        gone = (silent_for > self._baseline_rows * self._step) | (
-            expendable & (silent_for > self.clock.horizon)
+    def _series_by_scope(self) -> defaultdict[str | None, dict[int, Series]]:
+        by_scope: defaultdict[str | None, dict[int, Series]] = defaultdict(dict)
+        for position, series in enumerate(self.table.series):
+            if series:
+                by_scope[series.scope][position] = series
+        return by_scope
+
+    def status(self) -> InputStatus:
+        return InputStatus(
+            samples=self.store.accepted,
+            dropped=dict(self.dropped),
+            series=len(self.table),
+            history_seconds=len(self.store.ring) * self._config.step,
+            row_time=self.store.time,
+            slos=tuple(watch.status() for watch in self.watches),
         )
-        positions = np.array([at for at in np.flatnonzero(gone) if self.table.series[at]], np.intp)
-        if len(positions):
-            self.table.forget(positions.tolist())
-            self.ring.forget(positions + len(self.watches))
-            self.clock.forget(positions)
-            self._rows.forget(positions)
-            for selection in self._selections:
-                selection.forget(positions)
 
-    def _warn(self, problem: str, positions: list[int]) -> None:
-        names = [series.name[:200] for at in positions[:3] if (series := self.table.series[at])]
-        log.warning("%d series %s and are left out, such as %r", len(positions), problem, names)
+    def saved(self) -> SavedEngine:
+        return SavedEngine(self.store.saved(), [watch.saved() for watch in self.watches])
+
+    def restore(self, saved: SavedEngine) -> list[Job]:
+        """Detectors and moments are rebuilt from the history, so a changed SLO has a past too."""
+        if saved.store:
+            self.store.restore(saved.store)
+            self.watches.offer(self.table.take_added())
+            history, row = self.store.ring.history(), self.store.last_row()
+            for watch in self.watches:
+                self.watches.catch_up(watch, history, row)
+        jobs: list[Job] = []
+        for state in saved.watches:
+            if resumed := self._resumed(state):
+                resumed.restore(state)
+            elif state.incident:
+                jobs.append(Resolve(state.incident, self.store.time or state.incident.opened))
+        return [*jobs, self._refresh()]
+
+    def _resumed(self, state: SavedWatch) -> Watch | None:
+        if state.scope is not None and self._config.scope_label is None:
+            return None
+        self.watches.open_scope(state.scope)
+        named = (w for w in self.watches.of_scope(state.scope) if w.slo.name == state.slo)
+        alerts = state.incident.alerts if state.incident else ()
+        return next(named, None) or (self._watch_for(alerts[0]) if alerts else None)
+
+
+def _without_restated(series: dict[int, Series], watch: Watch) -> dict[int, Series]:
+    """An SLO over many services or pods is explained by one of them, but not one over just one."""
+    sources = watch.indicator.sources
+    if len({(one.service, one.pod) for one in sources.values()}) > 1:
+        return series
+    return {at: one for at, one in series.items() if at not in sources}

@@ -1,9 +1,11 @@
 """The work that the engine hands to the analyst. Nothing in a job changes afterwards."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from rootward.arrays import Floats, Ints
 from rootward.baseline.ring import History
 from rootward.baseline.window import Window
 from rootward.detect.watch import Incident
@@ -12,34 +14,45 @@ from rootward.series import Series
 
 @dataclass(frozen=True)
 class Scene:
-    """The engine's history at one moment."""
+    """One scope's history at one moment."""
 
+    scope: str | None
     history: History
-    series: tuple[Series | None, ...]
-    """By position in the history: the outcomes, then the series table."""
-    outcomes: int
+    series: Mapping[int, Series]
+    """By position in the history."""
+    outcomes: Sequence[tuple[Series, History]]
 
-    def window(self, outcomes: list[int], without: frozenset[int] = frozenset()) -> Window:
-        """The given outcomes first, then every series by name, whatever order they arrived in."""
-        held = {at: series for at, series in enumerate(self.series) if series}
-        others = [at for at in held if at >= self.outcomes and at not in without]
-        chosen = [*outcomes, *sorted(others, key=lambda at: held[at].name)]
-        positions, times = np.array(chosen), self.history.times
-        return Window(
-            times,
-            [held[at] for at in chosen],
-            lambda wanted: self.history.read(positions[wanted]),
-            np.ones(len(times), bool),
-        )
+    def window(self, _: object = None) -> Window:
+        """The outcomes first, then every series by name, whatever order they arrived in."""
+        chosen = sorted(self.series, key=lambda at: self.series[at].name)
+        times, count = self.history.times, len(self.outcomes)
+        positions = np.array([0] * count + chosen, np.intp)
+        outcomes = np.full((count, len(times)), np.nan)
+        for line, (_, past) in zip(outcomes, self.outcomes, strict=True):
+            line[len(times) - len(past.times) :] = past.read(np.array([0]))[0]
+
+        def read(wanted: Ints) -> Floats:
+            values = self.history.read(positions[wanted])
+            values[wanted < count] = outcomes[wanted[wanted < count]]
+            return values
+
+        series = [*(outcome for outcome, _ in self.outcomes), *(self.series[at] for at in chosen)]
+        return Window(times, series, read, np.ones(len(times), bool))
 
 
 @dataclass(frozen=True)
 class Review:
+    """Analyse the scene's one outcome."""
+
     incident: Incident
     scene: Scene
-    outcome: int
-    sources: frozenset[int]
-    """The positions of the series that the outcome merely restates."""
+
+
+@dataclass(frozen=True)
+class Amend:
+    """The incident's outside alerts have changed."""
+
+    incident: Incident
 
 
 @dataclass(frozen=True)
@@ -50,9 +63,9 @@ class Resolve:
 
 @dataclass(frozen=True)
 class Refresh:
-    """Time to bring the moment matrices up to date."""
+    """Bring the moment matrices of these scopes up to date, and drop those of any other."""
 
-    scene: Scene
+    scenes: Sequence[Scene]
 
 
-Job = Review | Resolve | Refresh
+Job = Review | Amend | Resolve | Refresh

@@ -74,6 +74,10 @@ class Naming:
     service_labels: Sequence[str] = SERVICE_LABELS
     pod_labels: Sequence[str] = POD_LABELS
     kinds: Sequence[tuple[Selector, Kind]] = ()
+    scope_label: str | None = None
+
+    def scope_of(self, labels: Labels) -> str | None:
+        return labels.get(self.scope_label) if self.scope_label else None
 
     def labelled(self, labels: Labels, meaning: Meaning = Meaning.GAUGE) -> Series:
         name = written(labels)
@@ -86,7 +90,11 @@ class Naming:
             service, pods, pod_labels = call[1], [], []
         elif service_label in _POD_NAME_LABELS:
             service, pods = _POD_SUFFIX.sub("", service), [service]
-        own = {k: v for k, v in labels.items() if k != service_label and k not in pod_labels}
+        own = {
+            k: v
+            for k, v in labels.items()
+            if k not in (service_label, self.scope_label, *pod_labels)
+        }
         return Series(
             name=name,
             service=service,
@@ -94,6 +102,7 @@ class Naming:
             labels=labels,
             pod=pods[0] if pods else None,
             kind=next((kind for selector, kind in self.kinds if selector.matches(labels)), None),
+            scope=self.scope_of(labels),
             meaning=meaning,
         )
 

@@ -6,7 +6,7 @@ from rootward.analyst import Analyst
 from rootward.config.schema import Config
 from rootward.engine import Engine
 from rootward.ingest.batch import Batch
-from rootward.ingest.call_graph import read_call_graph
+from rootward.ingest.call_graph import GraphSource, read_call_graph
 from rootward.ingest.intake import Intake
 from rootward.verdict import Verdict
 
@@ -16,9 +16,9 @@ REORDERED_SAMPLES = 5_000_000
 
 
 class Replay:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, graph: GraphSource = None) -> None:
         self.engine = Engine(config)
-        self.analyst = Analyst(config, read_call_graph(config.graph))
+        self.analyst = Analyst(config, read_call_graph(graph or config.graph))
         self.intake = Intake(config, self.engine.table, self.engine.dropped)
         self._lateness = config.lateness_seconds
 
@@ -27,16 +27,18 @@ class Replay:
         for batch in batches:
             engine.accept(self.intake.samples(batch))
             if self._is_short_of_room():
-                yield from self._advance(engine.clock.now - self._lateness, self._is_short_of_room)
-                engine.drop_wrong_clocks()
-        yield from self._advance(engine.clock.now, lambda: True)
+                yield from self._advance(
+                    engine.store.clock.now - self._lateness, self._is_short_of_room
+                )
+                engine.store.drop_wrong_clocks()
+        yield from self._advance(engine.store.clock.now, lambda: True)
         # A wrong clock takes two looks to confirm.
-        engine.drop_wrong_clocks()
-        engine.drop_wrong_clocks()
+        engine.store.drop_wrong_clocks()
+        engine.store.drop_wrong_clocks()
 
     def _is_short_of_room(self) -> bool:
         # Only closing rows lets old series go and make room for new ones.
-        return self.engine.grid.waiting > REORDERED_SAMPLES or self.engine.table.is_crowded
+        return self.engine.store.grid.waiting > REORDERED_SAMPLES or self.engine.table.is_crowded
 
     def _advance(self, until: float, wanted: Callable[[], bool]) -> Iterator[Verdict]:
         while wanted() and (jobs := self.engine.close_row(until)) is not None:

@@ -30,6 +30,7 @@ class Series(Struct, frozen=True, gc=False):
     pod: str | None = None
     kind: Kind | None = None
     """Set where config or the metric's type settles it; otherwise the name decides."""
+    scope: str | None = None
     meaning: Meaning = Meaning.GAUGE
     """How it arrived. Counters and deltas are held as events per second."""
 

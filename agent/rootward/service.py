@@ -1,72 +1,96 @@
-"""The live agent: wires the poll loop, the analysis, the sinks and the server together."""
+"""The live agent: wires its shards, the sinks and the server together."""
 
 import logging
 import threading
 from collections.abc import Sequence
 
-from rootward.analyst import Analyst
+from rootward.case import Case
 from rootward.config.schema import Config
-from rootward.ingest.call_graph import read_call_graph
+from rootward.ingest.alertmanager import Notice
+from rootward.ingest.call_graph import GraphSource, read_call_graph
+from rootward.live.lone import Lone
+from rootward.live.replica import Replica
+from rootward.live.shard import Shard
+from rootward.publish.delivery import Sink
 from rootward.publish.kafka_sink import KafkaSink
-from rootward.publish.outbox import Outbox, Sink
-from rootward.publish.server import application, serving
-from rootward.pump import Pump
-from rootward.status import Status
+from rootward.publish.outbox import Outbox
+from rootward.publish.sinks import notify_sinks
+from rootward.state.saved import SavedShard
+from rootward.status import InputStatus, Status
 from rootward.verdict import Verdict
-from rootward.worker import Worker
+from rootward.web.access import Access
+from rootward.web.app import application
+from rootward.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 
-_STOP_SECONDS = 2
+_DRAIN_SECONDS = 2
 
 
 class Service:
-    def __init__(self, config: Config, extra_sinks: Sequence[Sink] = ()) -> None:
-        self._config = config
-        self._analyst = Analyst(config, read_call_graph(config.graph))
-        self._outbox = Outbox([KafkaSink(config.kafka), *extra_sinks])
-        self._worker = Worker(self._analyst, self._publish)
-        self._pump = Pump(config, self._worker)
+    def __init__(
+        self, config: Config, extra_sinks: Sequence[Sink] = (), graph: GraphSource = None
+    ) -> None:
+        self._config, self._graph = config, read_call_graph(graph or config.graph)
+        self._listener = listen(config.http.listen)
+        self.access = Access(config.http, self._listener.getsockname())
+        sinks = [KafkaSink(config.kafka), *notify_sinks(config.notify, self.access.link)]
+        owner = Replica if config.kafka.group else Lone
+        self._owner = owner(config, [*sinks, *extra_sinks], self._new_shard)
+
+    def _new_shard(
+        self, config: Config, outbox: Outbox, saved: SavedShard, partition: int | None
+    ) -> Shard:
+        def publish(verdict: Verdict) -> None:
+            facts = {key: getattr(verdict, key) for key in ("id", "revision", "state", "status")}
+            log.info("%s", verdict.reason, extra={"facts": facts})
+            self._hold_while_catching_up()
+            outbox.add(verdict)
+
+        return Shard(config, self._graph, publish, saved, partition)
 
     def run(self, stop: threading.Event) -> None:
         """Works until `stop` is set. Raises if one of its threads dies."""
-        # The client can block on a dead broker, so this thread stays free to stop.
-        polling = threading.Thread(target=self._poll, args=(stop,), name="poll", daemon=True)
-        with serving(application(self.status), self._config.http.listen) as address:
-            log.info("serving http://%s", address)
-            self._worker.thread.start()
-            polling.start()
-            while not stop.wait(0.5):
-                for thread in (polling, self._worker.thread):
-                    if not thread.is_alive() and not stop.is_set():
-                        raise RuntimeError(f"the {thread.name} thread died")
-            polling.join(_STOP_SECONDS)
-            if not self._outbox.drain(_STOP_SECONDS):
-                log.warning("stopping with verdicts undelivered")
+        with serving(application(self, self.access), self._listener):
+            log.info("serving %s", self.access.base_url)
+            while not stop.wait(0.25):
+                self._owner.tend()
+                self._hold_while_catching_up()
+                for shard in self._owner.shards:
+                    shard.check()
+            self._owner.outbox.drain(_DRAIN_SECONDS)
+            self._owner.stop()
 
-    def _poll(self, stop: threading.Event) -> None:
-        while not stop.is_set():
-            self._pump.turn()
-        self._pump.close()
+    def _hold_while_catching_up(self) -> None:
+        if owner := getattr(self, "_owner", None):
+            owner.outbox.hold(any(shard.pump.catching_up for shard in owner.shards))
 
-    def _publish(self, verdict: Verdict) -> None:
-        log.info(
-            "%s revision %d is %s, %s: %r",
-            verdict.id,
-            verdict.revision,
-            verdict.state,
-            verdict.status,
-            verdict.reason,
-        )
-        self._outbox.add(verdict)
+    def receive(self, notices: Sequence[Notice]) -> bool:
+        """False if some alert found no room, or belongs to another replica."""
+        taken = [self._receive(notice) for notice in notices]
+        return all(taken)
+
+    def _receive(self, notice: Notice) -> bool:
+        shards = self._owner.shards
+        if self._config.kafka.routed_topic:
+            scope = self._config.naming.scope_of(notice.alert.labels)
+            shards = [s for s in shards if any(slo.scope == scope for slo in s.pump.status().slos)]
+        return any(shard.pump.alerts.receive(notice) for shard in shards)
+
+    def cases(self) -> dict[str, Case]:
+        return {key: case for s in self._owner.shards for key, case in s.analyst.cases.items()}
 
     def status(self) -> Status:
+        shards = self._owner.shards
+        verdicts = (case.verdict for case in self.cases().values())
         return Status(
-            input=self._pump.status(),
-            firing=tuple(self._analyst.firing.values()),
-            analyses=self._worker.analyses,
-            analysis_seconds=self._worker.analysis_seconds,
-            analysis_failures=self._analyst.failures,
-            jobs_waiting=self._worker.waiting,
-            sinks=self._outbox.status(),
+            input=InputStatus.joined([shard.pump.status() for shard in shards]),
+            shards=len(shards),
+            firing=tuple(verdict for verdict in verdicts if verdict.state == "firing"),
+            analyses=sum(shard.worker.analyses for shard in shards),
+            analysis_seconds=sum(shard.worker.analysis_seconds for shard in shards),
+            analysis_failures=sum(shard.analyst.failures for shard in shards),
+            jobs_waiting=sum(shard.worker.waiting for shard in shards),
+            sinks=self._owner.outbox.status(),
+            snapshots=self._owner.snapshots,
         )

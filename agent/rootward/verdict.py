@@ -78,6 +78,10 @@ class Verdict(Diagnosis, frozen=True, kw_only=True):
     alerted: float | None = None
     """When the detector fired, if one did."""
     resolved: float | None = None
+    analysed: float | None = None
+    """The time of the last row that the live analysis saw."""
+    group: str | None = None
+    """The group of replicas that it comes from, if any."""
     scope: str | None = None
     """The value of the scope label, where one SLO definition serves several."""
     alerts: tuple[dict[str, str], ...] = ()

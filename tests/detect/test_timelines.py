@@ -54,7 +54,7 @@ def test_a_burn_rate_that_swings_around_the_factor_is_one_incident():
 
 def test_no_traffic_is_neither_healthy_nor_burning():
     replay, verdicts = replayed(requests([100] * 40 + [0] * 40, [0] * 80), slos=[ERROR_SLO])
-    assert (verdicts, replay.engine.watches[0].status().state) == ([], "no_data")
+    assert (verdicts, replay.engine.status().slos[0].state) == ([], "no_data")
 
 
 @pytest.mark.parametrize(("good", "bad"), [(0, 0), (None, None), (100, None)])

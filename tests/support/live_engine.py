@@ -14,10 +14,10 @@ def streamed(records, batch=50, watch=lambda engine: None, **settings):
         offsets = range(start, start + len(values))
         found = run.intake.samples(Batch(Partition("t", 0), offsets, values, [0] * len(values)))
         run.engine.accept(found)
-        until = run.engine.clock.now - settings.lateness_seconds
+        until = run.engine.store.clock.now - settings.lateness_seconds
         while (jobs := run.engine.close_row(until)) is not None:
             verdicts += filter(None, map(run.analyst.work, jobs))
         if start % (10 * batch) == 0:
-            run.engine.drop_wrong_clocks()
+            run.engine.store.drop_wrong_clocks()
         watch(run.engine)
     return run, verdicts + list(run.verdicts([]))

@@ -5,8 +5,9 @@ is ahead.
 """
 
 import numpy as np
+from msgspec import Struct
 
-from rootward.arrays import Ints, Mask
+from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.samples import Samples, widened
 
 # A series loses its vote once it has missed this many of its usual turns, as when pods churn,
@@ -14,6 +15,16 @@ _MISSED_TURNS = 8
 # or once those heard since have each had this many, as when most of the stream dies.
 _SILENT_ROUNDS = 16
 _NEVER = np.iinfo(np.int64).max
+
+
+class SavedClock(Struct, frozen=True):
+    latest: Floats
+    first: Floats
+    heard_at: Ints
+    first_heard_at: Ints
+    turns: Ints
+    barred: Mask
+    heard: int
 
 
 class StreamClock:
@@ -107,3 +118,19 @@ class StreamClock:
         self._heard_at[positions], self._first_heard_at[positions] = -1, _NEVER
         self._turns[positions] = 0
         self._suspect[positions] = self._barred[positions] = False
+
+    def saved(self) -> SavedClock:
+        return SavedClock(
+            self.latest.copy(),
+            self._first.copy(),
+            self._heard_at.copy(),
+            self._first_heard_at.copy(),
+            self._turns.copy(),
+            self._barred.copy(),
+            self._heard,
+        )
+
+    def restore(self, saved: SavedClock) -> None:
+        self.latest, self._first, self._barred = saved.latest, saved.first, saved.barred
+        self._heard_at, self._first_heard_at = saved.heard_at, saved.first_heard_at
+        self._turns, self._heard, self._now = saved.turns, saved.heard, None

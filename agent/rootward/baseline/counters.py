@@ -1,8 +1,7 @@
 """The increase of counters between samples, through restarts and conflicting writers."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from rootward.arrays import Floats, Ints, Mask
 
@@ -10,8 +9,7 @@ from rootward.arrays import Floats, Ints, Mask
 _MEMORY_SECONDS = 600
 
 
-@dataclass
-class _Fall:
+class Fall(Struct, frozen=True):
     peak: float
     time: float
     conflicting: bool = False
@@ -25,7 +23,7 @@ class Increases:
     """
 
     def __init__(self) -> None:
-        self._falls: dict[int, _Fall] = {}
+        self.falls: dict[int, Fall] = {}
 
     def between(
         self, series: Ints, times: Floats, before: Floats, after: Floats, restarted: Mask
@@ -34,26 +32,27 @@ class Increases:
         fell = (after < before) & ~restarted
         increases = np.where(fell | restarted, after, after - before)
         conflicting = np.zeros(len(series), bool)
-        if self._falls or fell.any():
-            watched = np.isin(series, [*self._falls, *series[fell]])
+        if self.falls or fell.any():
+            watched = np.isin(series, [*self.falls, *series[fell]])
             for at in np.flatnonzero(watched):
                 conflicting[at] = self._conflicts(int(series[at]), times[at], before[at], after[at])
             expired = times.max(initial=-np.inf) - _MEMORY_SECONDS
-            self._falls = {at: fall for at, fall in self._falls.items() if fall.time > expired}
+            self.falls = {at: fall for at, fall in self.falls.items() if fall.time > expired}
         return increases, conflicting
 
     def _conflicts(self, series: int, time: float, before: float, after: float) -> bool:
-        fall = self._falls.get(series)
+        fall = self.falls.get(series)
         if after < before:
             # A restarted process has not counted most of a long life's total within one interval.
             too_slight = after > 0.5 * before and after > 1000
             known = fall is not None and fall.conflicting
-            self._falls[series] = fall = _Fall(before, time, known or too_slight)
+            self.falls[series] = fall = Fall(float(before), float(time), bool(known or too_slight))
         elif fall and before < fall.peak <= after and fall.peak > 100:
             leap, past_peak = after - before, after - fall.peak
-            fall.conflicting |= past_peak < 0.1 * leap and leap > 0.5 * fall.peak
+            if past_peak < 0.1 * leap and leap > 0.5 * fall.peak:
+                self.falls[series] = fall = Fall(fall.peak, fall.time, conflicting=True)
         return fall is not None and fall.conflicting
 
     def forget(self, positions: Ints) -> None:
         for position in positions:
-            self._falls.pop(int(position), None)
+            self.falls.pop(int(position), None)

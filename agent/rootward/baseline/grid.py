@@ -4,12 +4,18 @@ import math
 from collections import defaultdict
 
 import numpy as np
+from msgspec import Struct
 
 from rootward.arrays import Mask
 from rootward.baseline.samples import Samples
 
 # Keeps a time that is on a row's end in that row, whatever the rounding of a fractional step.
 _ROUNDING = 1e-5
+
+
+class SavedGrid(Struct, frozen=True):
+    closed: int | None
+    waiting: Samples | None
 
 
 class Grid:
@@ -63,3 +69,12 @@ class Grid:
             if kept.size:
                 self._open[row].append(kept)
         return before - self.waiting
+
+    def saved(self) -> SavedGrid:
+        batches = [batch for row in self._open.values() for batch in row]
+        return SavedGrid(self.closed, Samples.joined(batches) if batches else None)
+
+    def restore(self, saved: SavedGrid) -> None:
+        self.closed = saved.closed
+        if saved.waiting is not None:
+            self.add(saved.waiting)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootward.arrays import Floats, Ints
@@ -75,6 +76,12 @@ class History:
         return Block.of(self.recent)
 
 
+class SavedRing(Struct, frozen=True):
+    last_row: int
+    blocks: list[Block]
+    recent: list[Floats]
+
+
 class Ring:
     def __init__(self, step: float, rows: int) -> None:
         self._step = step
@@ -83,21 +90,22 @@ class Ring:
         self._recent: list[Floats] = []
         self._last_row = 0
 
-    def append(self, row: int, values: Floats) -> bool:
-        """Adds a row, and says whether it completed a block. After a leap the ring starts anew."""
+    def append(self, row: int, values: Floats) -> None:
+        """After a leap in the row numbers the ring starts anew."""
         if row != self._last_row + 1:
             self._blocks, self._recent = [], []
         self._last_row = row
         self._recent.append(values)
-        if (row + 1) % BLOCK_ROWS:
-            return False
-        self._blocks = [*self._blocks, Block.of(self._recent)][-self._most_blocks :]
-        self._recent = []
-        return True
+        if (row + 1) % BLOCK_ROWS == 0:
+            self._blocks = [*self._blocks, Block.of(self._recent)][-self._most_blocks :]
+            self._recent = []
 
     def forget(self, positions: Ints) -> None:
-        """Frees positions for other series. Call it only when a block has just been completed."""
+        """Frees positions for other series."""
         self._blocks = [block.without(positions) for block in self._blocks]
+        self._recent = [
+            np.where(np.isin(np.arange(len(row)), positions), np.nan, row) for row in self._recent
+        ]
 
     def __len__(self) -> int:
         return sum(block.differences.shape[1] for block in self._blocks) + len(self._recent)
@@ -105,3 +113,10 @@ class Ring:
     def history(self) -> History:
         rows = np.arange(self._last_row - len(self) + 1, self._last_row + 1, dtype=np.float64)
         return History(rows * self._step, tuple(self._blocks), tuple(self._recent))
+
+    def saved(self) -> SavedRing:
+        return SavedRing(self._last_row, list(self._blocks), list(self._recent))
+
+    def restore(self, saved: SavedRing) -> None:
+        self._last_row, self._recent = saved.last_row, saved.recent
+        self._blocks = saved.blocks[-self._most_blocks :]

@@ -4,10 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from rootward.arrays import Floats, Ints, Mask
-from rootward.baseline.counters import Increases
+from rootward.baseline.counters import Fall, Increases
 from rootward.baseline.samples import Samples, widened
 from rootward.series import Meaning
 
@@ -20,8 +21,16 @@ class Row(NamedTuple):
     time: float
     values: Floats
     """NaN for a gap."""
-    fresh: Ints
-    """The counters that began or restarted in this row."""
+    began: Floats
+    """When each counter last began or restarted. Later rows overwrite it."""
+
+
+class SavedRows(Struct, frozen=True):
+    last: Floats
+    held: Floats
+    held_until: Floats
+    began: Floats
+    falls: dict[int, Fall]
 
 
 class RowBuilder:
@@ -32,22 +41,23 @@ class RowBuilder:
         """Each series' last time, value, start and interval."""
         self._held = np.empty(0)
         self._held_until = np.empty(0)
+        self._began = np.empty(0)
         self.conflicting: set[int] = set()
         """The series found to have two writers, until someone takes note and clears this."""
 
     def build(self, time: float, samples: Samples | None, meanings: NDArray[np.uint8]) -> Row:
         self._widen(len(meanings))
-        fresh = np.empty(0, np.intp)
         if samples is not None:
-            fresh = self._absorb(self._in_order(samples), meanings)
+            self._began[self._absorb(self._in_order(samples), meanings)] = time
         # A series scraped less often than the step keeps its value until the next is overdue.
-        return Row(time, np.where(time < self._held_until, self._held, np.nan), fresh)
+        return Row(time, np.where(time < self._held_until, self._held, np.nan), self._began)
 
     def _widen(self, width: int) -> None:
         if width > len(self._held):
             self._last = np.stack([widened(state, width, np.nan) for state in self._last])
             self._held = widened(self._held, width, np.nan)
             self._held_until = widened(self._held_until, width, -np.inf)
+            self._began = widened(self._began, width, -np.inf)
 
     def _in_order(self, samples: Samples) -> Samples:
         """Each series' samples together, in time order and without repeats."""
@@ -60,6 +70,7 @@ class RowBuilder:
         return samples.take(np.append(True, ~repeat))
 
     def _absorb(self, samples: Samples, meanings: NDArray[np.uint8]) -> Ints:
+        """Returns the counters that began or restarted."""
         gaps = np.isnan(samples.values)
         ended = samples.series[gaps & _is_last(samples.series)]
         self._held_until[ended] = -np.inf
@@ -122,8 +133,16 @@ class RowBuilder:
 
     def forget(self, positions: Ints) -> None:
         self._last[:, positions] = np.nan
-        self._held_until[positions] = -np.inf
+        self._held_until[positions] = self._began[positions] = -np.inf
         self._increases.forget(positions)
+
+    def saved(self) -> SavedRows:
+        held, until, falls = self._held.copy(), self._held_until.copy(), dict(self._increases.falls)
+        return SavedRows(self._last.copy(), held, until, self._began.copy(), falls)
+
+    def restore(self, saved: SavedRows) -> None:
+        self._last, self._held, self._began = saved.last, saved.held, saved.began
+        self._held_until, self._increases.falls = saved.held_until, saved.falls
 
 
 def _is_last(series: Ints) -> Mask:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from heapq import heappop, heappush
 
 import numpy as np
+from msgspec import Struct
 
 from rootward.config.schema import Config
 from rootward.naming import written
@@ -27,6 +28,13 @@ class Refusal(IntEnum):
     LABEL_LIMIT = -3
 
 
+class SavedSeries(Struct, frozen=True, array_like=True, gc=False):
+    labels: dict[str, str]
+    meaning: Meaning
+    stated: Meaning | None
+    """What the producer said, before the config had its say."""
+
+
 class SeriesTable:
     def __init__(self, config: Config, serves_slo: Callable[[Labels], bool]) -> None:
         self._config, self._naming, self._serves_slo = config, config.naming, serves_slo
@@ -34,6 +42,7 @@ class SeriesTable:
         self._free: list[int] = []
         self._per_metric: Counter[str] = Counter()
         self._meanings = bytearray()
+        self._saved: list[SavedSeries | None] = []
         self._added: list[int] = []
         self.series: list[Series | None] = []
         self.shortcuts: dict[Hashable, int] = {}
@@ -72,7 +81,7 @@ class SeriesTable:
         if (known := self._positions.get(written(labels))) is not None:
             return known
         refusal = self._refusal(labels)
-        return self._add(labels, self._meaning(labels, meaning)) if refusal is None else refusal
+        return self._add(labels, meaning) if refusal is None else refusal
 
     def _refusal(self, labels: Labels) -> Refusal | None:
         config, cap = self._config, self._config.limits.series
@@ -96,15 +105,21 @@ class SeriesTable:
             return stated
         return Meaning.COUNTER if labels[NAME].endswith(COUNTER_SUFFIXES) else Meaning.GAUGE
 
-    def _add(self, labels: Labels, meaning: Meaning) -> int:
-        series = self._naming.labelled(labels, meaning)
-        if self._free:
-            position = heappop(self._free)
-            self.series[position], self._meanings[position] = series, meaning
-        else:
-            position = self.width
-            self.series.append(series)
-            self._meanings.append(meaning)
+    def _add(self, labels: dict[str, str], stated: Meaning | None) -> int:
+        if not self._free:
+            self._free.append(self.width)
+            self._widen(1)
+        return self._place(heappop(self._free), labels, stated)
+
+    def _widen(self, more: int) -> None:
+        self.series += [None] * more
+        self._saved += [None] * more
+        self._meanings += bytes(more)
+
+    def _place(self, position: int, labels: dict[str, str], stated: Meaning | None) -> int:
+        self._meanings[position] = meaning = self._meaning(labels, stated)
+        self.series[position] = series = self._naming.labelled(labels, meaning)
+        self._saved[position] = SavedSeries(labels, meaning, stated)
         self._positions[series.name] = position
         self._per_metric[labels[NAME]] += 1
         self._added.append(position)
@@ -120,12 +135,32 @@ class SeriesTable:
             if series := self.series[position]:
                 del self._positions[series.name]
                 self._per_metric[series.labels[NAME]] -= 1
-                self.series[position] = None
+                self.series[position] = self._saved[position] = None
                 heappush(self._free, position)
         self._per_metric = +self._per_metric
         kept = {key: at for key, at in self.shortcuts.items() if at < 0 or self.series[at]}
         self.shortcuts.clear()
         self.shortcuts.update(kept)
+
+    def saved(self) -> list[SavedSeries | None]:
+        return list(self._saved)
+
+    def restore(self, saved: list[SavedSeries | None]) -> list[int]:
+        """Returns the positions whose series the config now refuses, or reads another way."""
+        self._widen(len(saved))
+        unwanted = []
+        for position, old in enumerate(saved):
+            if (
+                old is not None
+                and self._refusal(old.labels) is None
+                and self._meaning(old.labels, old.stated) == old.meaning
+            ):
+                self._place(position, old.labels, old.stated)
+                continue
+            self._free.append(position)
+            if old is not None:
+                unwanted.append(position)
+        return unwanted
 
     @property
     def is_crowded(self) -> bool:

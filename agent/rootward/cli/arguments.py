@@ -29,6 +29,10 @@ def parser() -> ArgumentParser:
     demo.add_argument("--scenario", choices=SCENARIOS, default=next(iter(SCENARIOS)))
     demo.add_argument("--seed", type=int, default=0)
     demo.add_argument("--kafka", metavar="HOST:PORT", help="go through this broker")
+    demo.add_argument("--feed", metavar="TOPIC", help="only write to this topic, in real time")
+    demo.add_argument("--report", type=Path, metavar="FILE", help="default: a temporary file")
+    demo.add_argument("--serve", action="store_true", help="keep the pages up")
+    demo.add_argument("--port", type=int, default=9464, help="for --serve (default: 9464)")
 
     command("run", "watch the topics and publish verdicts", config=True, json=True)
 
@@ -36,6 +40,7 @@ def parser() -> ArgumentParser:
     check.add_argument(
         "--connect", action="store_true", help="sample the topics and show what each SLO matches"
     )
+    check.add_argument("--notify", action="store_true", help="send each sink a test message")
 
     analyze = command("analyze", "give one verdict from a table", config=False, json=True)
     add_analysis(analyze)

@@ -26,12 +26,22 @@ def run(arguments: Namespace) -> None:
     found: dict[str, Any] = {"valid": True, "slos": {slo.name: [] for slo in config.slos}}
     if arguments.connect:
         found |= _findings(_sampled(config))
+    if arguments.notify:
+        found["notified"] = _notified(config)
     if arguments.json:
         print(msgspec.json.encode(found).decode())
-        return
-    print(f"{arguments.config} is valid.")
-    for line in _lines(found):
-        print(printable(line))
+    else:
+        print("\n".join(map(printable, [f"{arguments.config} is valid.", *_lines(found)])))
+    if failed := {name: problem for name, problem in found.get("notified", {}).items() if problem}:
+        raise InputError("; ".join(f"{name}: {problem}" for name, problem in failed.items()))
+
+
+def _notified(config: Config) -> dict[str, str | None]:
+    from rootward.publish.sinks import notify_sinks, send_test
+
+    if not (sinks := notify_sinks(config.notify, lambda _: None)):
+        raise InputError("--notify needs a destination in the config's `notify` section")
+    return send_test(sinks)
 
 
 def _sampled(config: Config) -> Engine:
@@ -44,7 +54,10 @@ def _sampled(config: Config) -> Engine:
         engine.accept(intake.samples(batch))
         if time.monotonic() > deadline:
             break
-    if intake.records and not engine.accepted:
+    for topic, likely in intake.misread.items():
+        configured = config.kafka.format_of(topic)
+        raise InputError(f"the topic {topic} is read as {configured} but looks like {likely}")
+    if intake.records and not engine.store.accepted:
         raise InputError(f"no record read has a usable sample in the format {config.kafka.format}")
     return engine
 
@@ -74,11 +87,14 @@ def _findings(engine: Engine) -> dict[str, Any]:
         return [matches(selection) for selection in selections if selection in best.values()]
 
     return {
-        "samples": engine.accepted,
+        "samples": engine.store.accepted,
         "series": len(held),
         "services": sorted({series.service for series in held}),
         "dropped": dict(+engine.dropped),
-        "slos": {watch.name: per_selector(watch.indicator.selections) for watch in engine.watches},
+        "slos": {
+            watch.status().title: per_selector(watch.indicator.selections)
+            for watch in engine.watches
+        },
     }
 
 
@@ -87,6 +103,8 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
         yield f"Read {found['samples']:,} samples of {found['series']:,} series."
         yield f"Services ({len(found['services'])}): {', '.join(found['services'][:30])}"
         yield from (f"Left out {n:,}: {reason}" for reason, n in found["dropped"].items())
+    for name, problem in found.get("notified", {}).items():
+        yield f"{name}: {'failed' if problem else 'test message sent'}"
     for name, selectors in found["slos"].items():
         yield f"SLO {name}"
         for match in selectors:

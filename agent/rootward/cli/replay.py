@@ -19,14 +19,17 @@ def run(arguments: Namespace) -> None:
         printer.send(verdict)
 
     engine = replay.engine
-    if not engine.accepted:
-        raise InputError(f"{arguments.file} has no samples in the format {config.kafka.format}")
+    if not engine.store.accepted:
+        hint = "".join(f"; it looks like {likely}" for likely in {*replay.intake.misread.values()})
+        raise InputError(
+            f"{arguments.file} has no samples in the format {config.kafka.format}{hint}"
+        )
     for watch in engine.watches:
         if not watch.ever_had_data:
-            log.warning("the SLO %s had no data; check its selectors", watch.name)
+            log.warning("the SLO %s had no data; check its selectors", watch.status().title)
     if dropped := +engine.dropped:
         log.warning("left out: %s", ", ".join(f"{n:,} {why}" for why, n in sorted(dropped.items())))
     printer.remark(
-        f"Records: {replay.intake.records:,}. Samples: {engine.accepted:,}. "
+        f"Records: {replay.intake.records:,}. Samples: {engine.store.accepted:,}. "
         f"Series: {len(engine.table):,}. Incidents: {len(incidents)}."
     )

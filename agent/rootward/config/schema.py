@@ -55,6 +55,8 @@ class Kafka(Section, frozen=True, kw_only=True):
     formats: dict[str, Format] = {}
     time_unit: Duration | None = None
     verdict_topic: TopicName = "rootward.verdicts"
+    group: TopicName | None = None
+    routed_topic: TopicName | None = None
     tls: Tls | bool = False
     sasl: Sasl | None = None
     options: dict[str, Any] = {}
@@ -66,8 +68,11 @@ class Kafka(Section, frozen=True, kw_only=True):
             regex(pattern)
         if self.time_unit is not None and self.time_unit <= 0:
             raise KeyFaultError("time_unit", "must be more than zero")
-        if self.verdict_topic in self.topics:
-            raise KeyFaultError("verdict_topic", "must not be one of the topics that are read")
+        for key in ("verdict_topic", "routed_topic"):
+            if getattr(self, key) in self.topics:
+                raise KeyFaultError(key, "must not be one of the topics that are read")
+        if self.routed_topic and not self.group:
+            raise KeyFaultError("routed_topic", "needs a `group` for the replicas that share it")
 
     def format_of(self, topic: str) -> Format:
         matching = (name for pattern, name in self.formats.items() if regex(pattern)(topic))
@@ -76,7 +81,7 @@ class Kafka(Section, frozen=True, kw_only=True):
     def reads(self, topic: str) -> bool:
         if topic in self.topics:
             return True
-        is_ours = topic == self.verdict_topic
+        is_ours = topic in (self.verdict_topic, self.routed_topic)
         return bool(self.topic_pattern and not is_ours and regex(self.topic_pattern)(topic))
 
 
@@ -91,6 +96,7 @@ class Slo(Section, frozen=True, kw_only=True):
     under: Annotated[float, Meta(gt=0)] | None = None
     above: float | None = None
     below: float | None = None
+    alerts: Selector | None = None
     lasting: Duration = field(default=Duration(0), name="for")
 
     def __post_init__(self) -> None:
@@ -121,13 +127,21 @@ class Slo(Section, frozen=True, kw_only=True):
 
 class Http(Section, frozen=True, kw_only=True):
     listen: Address = Address("127.0.0.1:9464")
+    token: Secret | None = None
+    public_url: Annotated[str, Meta(pattern=r"^https?://[\w.:\[\]-]+(/[\w./~-]*)?$")] | None = None
+
+    def __post_init__(self) -> None:
+        if self.token and len(self.token.reveal()) < 16:
+            raise KeyFaultError("token", "must have at least 16 characters")
 
 
 class Limits(Section, frozen=True, kw_only=True):
     series: Positive = 150_000
+    scopes: Positive = 200
     labels: Positive = 64
     label_length: Positive = 4096
     record_bytes: Positive = 16 * 1024 * 1024
+    analysis_time: Duration = Duration(60)
 
 
 class Config(Section, frozen=True, kw_only=True):
@@ -139,6 +153,7 @@ class Config(Section, frozen=True, kw_only=True):
     recovery: Duration = Duration(RECOVERY_SECONDS)
     service_labels: list[str] = field(default_factory=lambda: list(SERVICE_LABELS))
     pod_labels: list[str] = field(default_factory=lambda: list(POD_LABELS))
+    scope_label: str | None = None
     include: list[Selector] = []
     exclude: list[Selector] = []
     counters: list[Selector] = []
@@ -149,12 +164,15 @@ class Config(Section, frozen=True, kw_only=True):
     http: Http = Http()
     notify: Notify = Notify()
     state_dir: Path | None = None
+    snapshot_every: Duration = Duration(300)
 
     def __post_init__(self) -> None:
         if not 0.1 <= self.step <= 3600:
             raise KeyFaultError("step", "must be between 100ms and 1h")
         if not 60 <= self.baseline_rows <= MOST_BASELINE_ROWS:
             raise KeyFaultError("baseline", f"must be 60 to {MOST_BASELINE_ROWS:,} steps long")
+        if self.kafka.routed_topic and not self.scope_label:
+            raise KeyFaultError("scope_label", "is required with `kafka.routed_topic`")
         names = [slo.name for slo in self.slos]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise KeyFaultError("slos", f"has two SLOs named {twice!r}")
@@ -176,4 +194,5 @@ class Config(Section, frozen=True, kw_only=True):
             [plain_name(label) for label in self.service_labels],
             [plain_name(label) for label in self.pod_labels],
             [(selector, kind) for kind, selectors in self.kinds.items() for selector in selectors],
+            self.scope_label and plain_name(self.scope_label),
         )

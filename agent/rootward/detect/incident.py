@@ -20,25 +20,25 @@ class IncidentTracker:
     def __init__(self, step: float, lasting: float = 0, recovery: float = RECOVERY_SECONDS) -> None:
         self._rows_to_open = max(2, math.ceil(lasting / step))
         self._rows_to_resolve = max(2, math.ceil(recovery / step))
-        self._streak = 0
+        self.streak = 0
         """The run of rows against the phase: breached while ok, or healthy while firing."""
-        self._blind = 0
+        self.blind = 0
         self.firing = False
 
     @property
     def phase(self) -> Phase:
-        return "firing" if self.firing else "pending" if self._streak else "ok"
+        return "firing" if self.firing else "pending" if self.streak else "ok"
 
     def update(self, breached: bool | None) -> Change | None:
         if breached is None:
             # A row without data counts for neither side, and a long gap ends the run.
-            self._blind += 1
-            if self._blind > self._rows_to_resolve:
-                self._streak = 0
+            self.blind += 1
+            if self.blind > self._rows_to_resolve:
+                self.streak = 0
             return None
-        self._blind = 0
-        self._streak = self._streak + 1 if breached != self.firing else 0
-        if self._streak < (self._rows_to_resolve if self.firing else self._rows_to_open):
+        self.blind = 0
+        self.streak = self.streak + 1 if breached != self.firing else 0
+        if self.streak < (self._rows_to_resolve if self.firing else self._rows_to_open):
             return None
-        self.firing, self._streak = breached, 0
+        self.firing, self.streak = breached, 0
         return "opened" if breached else "resolved"

@@ -81,26 +81,25 @@ class BadShare(_Budgeted):
         super().__init__(step, objective, min_events)
         self._bad, self._total = self.selections = Selection(bad), Selection(total)
         self._rising_at = -math.inf
-        self._restarted_at = -math.inf
         self._step = step
 
     def measure(self, row: Row) -> Measurement:
         bad, total = self._bad.joint(row.values), self._total.joint(row.values)
-        if len(row.fresh) and np.isin(row.fresh, self._total.positions).any():
-            self._restarted_at = row.time
         if not math.isnan(bad):
             self._rising_at = row.time if bad > 0 else -math.inf
-        elif not self._bad_went_missing(row.time):
+        elif not self._bad_went_missing(row):
             bad = 0
         return self._judge(bad, total)
 
-    def _bad_went_missing(self, now: float) -> bool:
+    def _bad_went_missing(self, row: Row) -> bool:
         """An error counter is often absent until the first error, and again after a restart.
 
         But one that vanishes while it rises, with no restart, is lost data and not good news.
         """
-        restarted = self._restarted_at >= self._rising_at - 4 * self._step
-        return self._bad.is_cumulative and now - self._rising_at < 3600 and not restarted
+        if row.time - self._rising_at >= 3600 or not self._bad.is_cumulative:
+            return False
+        others = np.setdiff1d(self._total.positions, self._bad.positions)
+        return not (row.began[others] >= self._rising_at - 4 * self._step).any()
 
 
 class SlowShare(_Budgeted):

@@ -1,77 +1,161 @@
-"""Follows one SLO row by row, and says when its incident needs a look."""
+"""Follows one SLO in one scope, and says when its incident needs a look."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rootward.alert import Alert
 from rootward.baseline.rows import Row
 from rootward.config.schema import Config, Slo
 from rootward.detect.incident import IncidentTracker
 from rootward.detect.indicators import indicator_for
-from rootward.series import Meaning, Series
+from rootward.series import UNIT, Meaning, Series
 from rootward.status import SloStatus
 
 
-@dataclass(frozen=True)
-class Incident:
+class Incident(Struct, frozen=True):
     id: str
     slo: str
+    scope: str | None
     opened: float
+    alerts: tuple[Alert, ...] = ()
+
+
+class Ask(NamedTuple):
+    action: Literal["review", "amend", "resolve"]
+    incident: Incident
+
+
+class SavedWatch(Struct, frozen=True):
+    slo: str
+    scope: str | None
+    incident: Incident | None
+    firing: bool
+    streak: int = 0
+    blind: int = 0
+    next_review: int = 0
+    settled_until: float = -math.inf
+    """Rows up to this time were judged elsewhere, and only fill the detector's windows."""
 
 
 class Watch:
-    def __init__(self, slo: Slo, config: Config) -> None:
-        step = float(config.step)
-        self.name = slo.name
-        self.indicator = indicator_for(slo, step)
+    """An incident is open while the detector fires or an outside alert does."""
+
+    def __init__(self, slo: Slo, scope: str | None, config: Config, *, judged: bool = True) -> None:
+        self.slo, self.scope, self.judged = slo, scope, judged
+        self._step = float(config.step)
+        self.indicator = indicator_for(slo, self._step)
         self.incident: Incident | None = None
         self.outcome = math.nan
-        self._tracker = IncidentTracker(step, slo.lasting, config.recovery)
-        self._step = step
+        self._tracker = IncidentTracker(self._step, slo.lasting, config.recovery)
         # Later still, the rows before the incident would be leaving the ring.
         self._last_review = config.baseline_rows // 4
         self._next_review = 0
-        self._has_data = self.ever_had_data = False
+        self._settled_until = -math.inf
+        self._has_data = self._hurting = self.ever_had_data = False
 
-    def update(self, row: Row) -> tuple[Literal["review", "resolve"], Incident] | None:
-        self.outcome, reading, hurting = self.indicator.measure(row)
+    def measure(self, row: Row) -> bool | None:
+        """Takes in a row without acting on it, and says whether it is a breach."""
+        self.outcome, reading, self._hurting = self.indicator.measure(row)
         self._has_data = reading.breached is not None
         self.ever_had_data |= not math.isnan(self.outcome)
-        change = self._tracker.update(reading.breached)
-        if change == "opened":
-            self.incident = Incident(f"{self.name}-{int(row.time)}", self.name, row.time)
-            self._next_review = 2
-            return "review", self.incident
-        if self.incident is None:
+        return reading.breached
+
+    def update(self, row: Row) -> Ask | None:
+        breached = self.measure(row)
+        if row.time <= self._settled_until:
             return None
-        if change == "resolved":
-            ended, self.incident = self.incident, None
-            return "resolve", ended
+        if self.judged:
+            self._tracker.update(breached)
+        if self.incident is None:
+            return self._open(row.time, row.time) if self._tracker.firing else None
+        if not self._tracker.firing and not self.incident.alerts:
+            return self._resolve(self.incident)
         age = round((row.time - self.incident.opened) / self._step)
-        if hurting and self._next_review <= age <= self._last_review:
+        ongoing = self._hurting or not self._tracker.firing
+        if (
+            ongoing
+            and self._next_review <= age
+            and (age <= self._last_review or not self._next_review)
+        ):
             # Evidence grows fastest at first, so look again each time the incident doubles in age.
-            self._next_review = 2 * age
-            return "review", self.incident
+            self._next_review = max(2 * age, 2)
+            return Ask("review", self.incident)
         return None
 
+    def add_alert(self, alert: Alert, now: float) -> Ask:
+        if self.incident is None:
+            return self._open(alert.started, now, (alert,))
+        self.incident = replace(self.incident, alerts=(*self.incident.alerts, alert))
+        return Ask("amend", self.incident)
+
+    def end_alert(self, key: str) -> Ask | None:
+        if self.incident is None or all(alert.key != key for alert in self.incident.alerts):
+            return None
+        rest = tuple(alert for alert in self.incident.alerts if alert.key != key)
+        self.incident = replace(self.incident, alerts=rest)
+        if rest or (self._tracker.firing and not self._tracker.streak):
+            return Ask("amend", self.incident)
+        # The alert has ended and the latest rows agree, so there is no need to wait any longer.
+        self._tracker.firing, self._tracker.streak = False, 0
+        return self._resolve(self.incident)
+
+    def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> Ask:
+        name = "-".join(filter(None, (self.slo.name, self.scope, str(int(began)))))
+        self.incident = Incident(name, self.slo.name, self.scope, min(began, now), alerts)
+        self._next_review = max(2 * round((now - self.incident.opened) / self._step), 2)
+        return Ask("review", self.incident)
+
+    def _resolve(self, incident: Incident) -> Ask:
+        self.incident = None
+        return Ask("resolve", incident)
+
+    @property
+    def services(self) -> set[str]:
+        members = (found.members.values() for found in self.indicator.selections)
+        return {series.service for series in next(filter(None, members), ())}
+
     def outcome_series(self) -> Series:
-        indicator = self.indicator
-        members = (found.members.values() for found in indicator.selections)
-        services = {series.service for series in next(filter(None, members), ())}
+        indicator, services = self.indicator, self.services
+        source = min(indicator.sources.values(), key=lambda series: series.name, default=None)
+        unit = source.labels.get(UNIT) if source and not indicator.kind else None
         return Series(
-            name=f"slo:{self.name}",
-            service=services.pop() if len(services) == 1 else self.name,
+            name=f"slo:{self.slo.name}",
+            service=services.pop() if len(services) == 1 else self.slo.name,
             metric=indicator.metric,
-            kind=indicator.kind or next((s.kind for s in indicator.sources.values()), None),
+            labels={UNIT: unit} if unit else {},
+            kind=indicator.kind or (source.kind if source else None),
             meaning=Meaning.COUNTER if indicator.per_second else Meaning.GAUGE,
         )
 
     def status(self) -> SloStatus:
-        phase = self._tracker.phase
+        phase = self._tracker.phase if self._has_data else "no_data"
         return SloStatus(
-            self.name,
-            phase if self._has_data or phase == "firing" else "no_data",
+            self.slo.name,
+            "firing" if self.incident else phase,
             self.outcome,
             self.indicator.burn_rates(),
             sum(len(selection.members) for selection in self.indicator.selections),
+            self.scope,
         )
+
+    def saved(self) -> SavedWatch:
+        tracker = self._tracker
+        return SavedWatch(
+            self.slo.name,
+            self.scope,
+            self.incident,
+            tracker.firing,
+            tracker.streak,
+            tracker.blind,
+            self._next_review,
+            self._settled_until,
+        )
+
+    def restore(self, saved: SavedWatch) -> None:
+        tracker = self._tracker
+        tracker.firing, tracker.streak, tracker.blind = saved.firing, saved.streak, saved.blind
+        self.incident, self._next_review = saved.incident, saved.next_review
+        self._settled_until = saved.settled_until

@@ -19,20 +19,28 @@ _LONGEST_LABEL = 200
 class Exported(Enum):
     """Each is the name without its prefix, the help text, and the labels."""
 
-    CAUSE_SCORE = ("cause_score", "Score of a ranked service, 0 to 1.", "slo service role rank")
-    CAUSE_SHARE = ("cause_share", "Part of the outcome's change explained.", "slo service")
-    VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo status")
-    ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo")
-    SLO_STATE = ("slo_state", "1 for the state that an SLO is in.", "slo state")
-    SLO_VALUE = ("slo_value", "The value that an SLO watches, in the last row.", "slo")
-    SLO_BURN = ("slo_burn_rate", "Error budget burn rate.", "slo window")
-    SLO_SERIES = ("slo_matched_series", "Series that an SLO's selectors match.", "slo")
+    CAUSE_SCORE = (
+        "cause_score",
+        "Score of a ranked service, 0 to 1.",
+        "slo scope service role rank",
+    )
+    CAUSE_SHARE = ("cause_share", "Part of the outcome's change explained.", "slo scope service")
+    VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo scope status")
+    ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo scope")
+    SLO_STATE = ("slo_state", "1 for the state that an SLO is in.", "slo scope state")
+    SLO_VALUE = ("slo_value", "The value that an SLO watches, in the last row.", "slo scope")
+    SLO_BURN = ("slo_burn_rate", "Error budget burn rate.", "slo scope window")
+    SLO_SERIES = ("slo_matched_series", "Series that an SLO's selectors match.", "slo scope")
     CONNECTED = ("kafka_connected", "1 while the brokers answer.", "")
     KAFKA_ERRORS = ("kafka_errors_total", "Failed attempts to read from Kafka.", "")
     LAG = ("kafka_lag_records", "Records not yet read.", "topic")
     RECORDS = ("records_total", "Records read.", "")
     SAMPLES = ("samples_total", "Samples with a usable series, time and value.", "")
     DROPPED = ("dropped_total", "Records and samples left out.", "reason")
+    ALERTS = ("alerts_total", "Alerts received from Alertmanager.", "result")
+    SHARDS = ("shards", "Shards that this replica owns; 0 while it stands by.", "")
+    SNAPSHOT_TIME = ("snapshot_timestamp_seconds", "When the last snapshot was written.", "")
+    SNAPSHOT_FAILURES = ("snapshot_failures_total", "Snapshots not written, or found damaged.", "")
     SERIES = ("series", "Series held.", "")
     HISTORY = ("history_seconds", "Length of the history held.", "")
     ROW_TIME = ("last_row_timestamp_seconds", "End of the last closed row.", "")
@@ -84,6 +92,10 @@ def _points(status: Status) -> Iterator[Point]:
     yield Exported.ANALYSIS_TIME, status.analysis_seconds
     yield Exported.ANALYSIS_FAILURES, status.analysis_failures
     yield Exported.JOBS, status.jobs_waiting
+    yield Exported.SHARDS, status.shards
+    if status.snapshots:
+        yield Exported.SNAPSHOT_TIME, status.snapshots.written_at
+        yield Exported.SNAPSHOT_FAILURES, status.snapshots.failures
     for slo in status.input.slos:
         yield from _slo_points(slo)
     for verdict in status.firing:
@@ -103,24 +115,27 @@ def _input_points(status: InputStatus) -> Iterator[Point]:
     yield Exported.SILENCE, status.silent_seconds
     yield from ((Exported.LAG, lag, topic) for topic, lag in status.lags.items())
     yield from ((Exported.DROPPED, count, reason) for reason, count in status.dropped.items())
+    yield from ((Exported.ALERTS, count, result) for result, count in status.alerts.items())
 
 
 def _slo_points(slo: SloStatus) -> Iterator[Point]:
-    yield Exported.SLO_VALUE, slo.value, slo.name
-    yield Exported.SLO_SERIES, slo.matched, slo.name
+    which = slo.name, slo.scope or ""
+    yield Exported.SLO_VALUE, slo.value, *which
+    yield Exported.SLO_SERIES, slo.matched, *which
     for state in get_args(SloState):
-        yield Exported.SLO_STATE, slo.state == state, slo.name, state
+        yield Exported.SLO_STATE, slo.state == state, *which, state
     for seconds, rate in slo.burn_rates.items():
         window = f"{seconds // 3600}h" if seconds >= 3600 else f"{seconds // 60}m"
-        yield Exported.SLO_BURN, rate, slo.name, window
+        yield Exported.SLO_BURN, rate, *which, window
 
 
 def _verdict_points(verdict: Verdict) -> Iterator[Point]:
-    yield Exported.VERDICT, 1, verdict.slo, verdict.status
-    yield Exported.ONSET, verdict.onset, verdict.slo
+    which = verdict.slo, verdict.scope or ""
+    yield Exported.VERDICT, 1, *which, verdict.status
+    yield Exported.ONSET, verdict.onset, *which
     for rank, entry in enumerate(verdict.ranking[:MOST_CAUSES], 1):
-        yield Exported.CAUSE_SCORE, entry.score, verdict.slo, entry.service, entry.role, str(rank)
-        yield Exported.CAUSE_SHARE, entry.share, verdict.slo, entry.service
+        yield Exported.CAUSE_SCORE, entry.score, *which, entry.service, entry.role, str(rank)
+        yield Exported.CAUSE_SHARE, entry.share, *which, entry.service
 
 
 def _sink_points(sink: SinkStatus) -> Iterator[Point]:

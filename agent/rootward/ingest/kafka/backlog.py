@@ -28,10 +28,10 @@ def _connect(source: KafkaSource, kafka: Kafka) -> Iterator[Batch]:
 
 def backlog(source: KafkaSource, kafka: Kafka, follow_seconds: float = 0) -> Iterator[Batch]:
     """Up to the present ends and `follow_seconds` beyond, with the partitions kept abreast."""
-    batches, deadline = _connect(source, kafka), time.monotonic() + follow_seconds
-    ends = {at: source.positions[at] + lag for at, lag in source.lags.items()}
     reached: dict[Partition, float] = {}
     try:
+        batches, deadline = _connect(source, kafka), time.monotonic() + follow_seconds
+        ends = {at: source.positions[at] + lag for at, lag in source.lags.items()}
         while True:
             for batch in batches:
                 reached[batch.source] = max(batch.times, default=0)

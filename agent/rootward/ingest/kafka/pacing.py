@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from rootward.ingest.batch import Partition
 
 # Long enough for a fetch to show that a partition which looked empty really is.
-_SETTLE_SECONDS = 2.0
+SETTLE_SECONDS = 2.0
 # A partition that has unread records but delivers none, say for want of a leader, stops counting.
 _STUCK_SECONDS = 60.0
 
@@ -42,12 +42,12 @@ class Pacer:
         since = self._waiting_since
         self._waiting_since = since = {at: since.get(at, now) for at, lag in lags.items() if lag}
         self._behind = [at for at in since if now - since[at] < _STUCK_SECONDS]
-        if not self._behind and now - self._busy_at > max(self._lateness, _SETTLE_SECONDS):
+        if not self._behind and now - self._busy_at > max(self._lateness, SETTLE_SECONDS):
             # Whatever was late has had its time.
             return stream_time
 
         self._recent.append((now, stream_time))
-        while self._recent[1][0] < now - _SETTLE_SECONDS:
+        while self._recent[1][0] < now - SETTLE_SECONDS:
             self._recent.popleft()
         slowest = min((self._reached.get(at, -math.inf) for at in lags), default=-math.inf)
         settled = max(self._recent[0][1], slowest - self._lateness)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from kafka import KafkaConsumer, TopicPartition
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, OffsetOutOfRangeError
 
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
@@ -23,7 +23,7 @@ _WAIT_MS = 5000
 _PROBE_SECONDS, _DISCOVER_SECONDS, _RETRY_SECONDS = 5, 30, 1
 _DEFAULTS = {
     "enable_auto_commit": False,
-    "auto_offset_reset": "earliest",
+    "auto_offset_reset": "none",
     "allow_auto_create_topics": False,
     "fetch_max_bytes": 8 * 1024 * 1024,
     "max_poll_records": 10_000,
@@ -33,7 +33,11 @@ _DEFAULTS = {
 class KafkaSource:
     """Never raises for a broker's trouble: it retries, and `connected` says how that is going."""
 
-    def __init__(self, kafka: Kafka, rewind_seconds: float, dropped: Counter[str]) -> None:
+    def __init__(
+        self, kafka: Kafka, rewind_seconds: float, dropped: Counter[str], only: int | None = None
+    ) -> None:
+        """`only` is the number of the one partition to read."""
+        self._only = only
         self._kafka, self._rewind_seconds, self._dropped = kafka, rewind_seconds, dropped
         self._consumer: Any = None
         self._assigned: list[Partition] = []
@@ -97,6 +101,7 @@ class KafkaSource:
             Partition(topic, number)
             for topic in topics
             for number in sorted(self._consumer.partitions_for_topic(topic))
+            if self._only in (None, number)
         ]
         if found and found != self._assigned:
             self._assign(found)
@@ -147,22 +152,39 @@ class KafkaSource:
         wanted, current = {_native(at) for at in paused}, self._consumer.paused()
         self._consumer.pause(*wanted - current)
         self._consumer.resume(*current - wanted)
-        fetched: dict[Any, list[Any]] = self._consumer.poll(seconds * 1000)
+        try:
+            fetched: dict[Any, list[Any]] = self._consumer.poll(seconds * 1000)
+        except OffsetOutOfRangeError as error:
+            self._restart(list(error.args[0]))
+            return {}
         for at in self._assigned:
             self._ends[at] = self._consumer.highwater(_native(at)) or self._ends[at]
             if _native(at) not in fetched and self.positions[at] != self._ends[at]:
-                # Transaction markers and retention move the position without any record.
+                # Transaction markers move the position without any record.
                 position = self._consumer.position(_native(at), timeout_ms=0)
                 self.positions[at] = self.positions[at] if position is None else position
         self.connected |= bool(fetched)
         return fetched
 
+    def _restart(self, partitions: list[Any]) -> None:
+        """Retention has overtaken us, or the topic was made anew."""
+        for native, start in self._consumer.beginning_offsets(partitions, _WAIT_MS).items():
+            at = Partition(*native)
+            self._dropped["lost_to_retention"] += max(start - self.positions[at], 0)
+            log.warning(
+                "topic %s, partition %d has no offset %d; going on from %d",
+                *at,
+                self.positions[at],
+                start,
+            )
+            self.positions[at] = start
+            self._consumer.seek(native, start)
+
     def _unpack(self, fetched: dict[Any, list[Any]]) -> Iterator[Batch]:
         for native, wholes in fetched.items():
             source = Partition(*native)
-            # Offsets start again when a topic is made anew.
-            first = self.positions[source] if wholes[0].offset >= self.positions[source] else 0
-            for found in unpacked(source, ((w.offset, w.value) for w in wholes), first):
+            batches = ((whole.offset, whole.value) for whole in wholes)
+            for found in unpacked(source, batches, self.positions[source]):
                 if isinstance(found, Batch):
                     yield found
                     continue

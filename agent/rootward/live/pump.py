@@ -1,4 +1,4 @@
-"""The poll loop: moves records from Kafka into the engine, and its jobs to the worker."""
+"""One turn of the poll loop: records from Kafka into the engine, and its jobs to the worker."""
 
 import math
 import time
@@ -9,52 +9,74 @@ import numpy as np
 
 from rootward.config.schema import Config
 from rootward.engine import Engine
+from rootward.ingest.batch import Partition
 from rootward.ingest.intake import Intake
-from rootward.ingest.kafka.pacing import Pacer
+from rootward.ingest.kafka.pacing import SETTLE_SECONDS, Pacer
 from rootward.ingest.kafka.source import KafkaSource
+from rootward.live.alert_desk import AlertDesk
+from rootward.live.worker import Worker
 from rootward.status import InputStatus
-from rootward.worker import Worker
 
 _POLL_SECONDS = 0.5
 _CLOCK_CHECK_SECONDS = 10
 
 
 class Pump:
-    def __init__(self, config: Config, worker: Worker) -> None:
-        self._worker = worker
-        self._engine = Engine(config)
-        self._intake = Intake(config, self._engine.table, self._engine.dropped)
+    def __init__(self, config: Config, engine: Engine, source: KafkaSource, worker: Worker) -> None:
+        self._engine, self._store, self._source, self._worker = engine, engine.store, source, worker
+        self._intake = Intake(config, engine.table, engine.dropped)
         self._lateness = config.lateness_seconds
-        self._source = KafkaSource(
-            config.kafka, config.baseline_rows * config.step, self._engine.dropped
-        )
         self._pacer = Pacer(self._lateness)
         self._silence_seconds = self._lateness + 4 * config.step
         self._heard_at = time.monotonic()
         self._clocks_checked = (-math.inf, -math.inf)
+        self._backlog_ends: dict[Partition, int] | None = None
+        """Where the partitions ended when the connection was made."""
+        self._behind_at = -math.inf
+        self.alerts = AlertDesk(config, engine)
+        self.catching_up = False
         self._status = self._describe()
 
     def turn(self) -> None:
-        engine, pacer = self._engine, self._pacer
         paused = []
         if not self._worker.has_room:
             paused = list(self._source.lags)
-        elif engine.grid.waiting > self._room:
-            paused = pacer.all_but_slowest()
-        for batch in self._source.poll(_POLL_SECONDS, paused):
+        elif self._store.grid.waiting > self._room:
+            paused = self._pacer.all_but_slowest()
+        batches = self._source.poll(_POLL_SECONDS, paused)
+        self._note_backlog()
+        for batch in batches:
             samples = self._intake.samples(batch)
-            engine.accept(samples)
+            self._engine.accept(samples)
             median = float(np.median(samples.times)) if samples.size else None
-            pacer.delivered(batch.source, median, time.monotonic())
+            self._pacer.delivered(batch.source, median, time.monotonic())
             if samples.size:
                 self._heard_at = time.monotonic()
 
         now = time.monotonic()
         if paused or not self._source.connected:
-            pacer.interrupted(now)
-        self._close_rows(pacer.watermark(engine.clock.now, self._source.lags, now))
+            self._pacer.interrupted(now)
+        self._close_rows(self._pacer.watermark(self._store.clock.now, self._source.lags, now))
         self._check_clocks(now)
+        silent = now - self._heard_at > self._lateness
+        for job in self.alerts.jobs(now, catching_up=self.catching_up, silent=silent):
+            self._worker.submit(job)
         self._status = self._describe()
+
+    def _note_backlog(self) -> None:
+        """Catching up lasts until what was waiting at connection has been read and analysed."""
+        source, now = self._source, time.monotonic()
+        if not source.connected:
+            self._backlog_ends, self.catching_up = None, False
+            return
+        if not self._backlog_ends:
+            self._backlog_ends = {at: source.positions[at] + lag for at, lag in source.lags.items()}
+            self.catching_up = any(source.lags.values())
+            self._behind_at = now
+        unread = any(source.positions[at] < end for at, end in self._backlog_ends.items())
+        if (unread and not self._pacer.caught_up) or self._worker.waiting:
+            self._behind_at = now
+        self.catching_up &= now - self._behind_at < SETTLE_SECONDS + 2 * _POLL_SECONDS
 
     @property
     def _room(self) -> int:
@@ -64,7 +86,7 @@ class Pump:
     def _close_rows(self, watermark: float) -> None:
         while self._worker.has_room:
             # If the stream's time is stuck, closing early is better than running out of memory.
-            overfull = self._engine.grid.waiting > 10 * self._room
+            overfull = self._store.grid.waiting > 10 * self._room
             jobs = self._engine.close_row(np.finfo(float).max if overfull else watermark)
             if jobs is None:
                 return
@@ -73,27 +95,22 @@ class Pump:
 
     def _check_clocks(self, now: float) -> None:
         checked_at, stream_time = self._clocks_checked
-        moved_on = self._engine.clock.now > stream_time + self._lateness
+        moved_on = self._store.clock.now > stream_time + self._lateness
         if self._pacer.caught_up and moved_on and now > checked_at + _CLOCK_CHECK_SECONDS:
-            self._clocks_checked = now, self._engine.clock.now
-            self._engine.drop_wrong_clocks()
+            self._clocks_checked = now, self._store.clock.now
+            self._store.drop_wrong_clocks()
 
     def _describe(self) -> InputStatus:
-        engine = self._engine
         lags: Counter[str] = Counter()
         for partition, lag in self._source.lags.items():
             lags[partition.topic] += lag
-        return InputStatus(
+        return replace(
+            self._engine.status(),
             connected=self._source.connected,
             kafka_errors=self._source.errors,
             lags=dict(lags),
             records=self._intake.records,
-            samples=engine.accepted,
-            dropped=dict(engine.dropped),
-            series=len(engine.table),
-            history_seconds=len(engine.ring) * engine.grid.step,
-            row_time=None if engine.grid.closed is None else engine.grid.closed * engine.grid.step,
-            slos=tuple(watch.status() for watch in engine.watches),
+            alerts=dict(self.alerts.counts),
         )
 
     def status(self) -> InputStatus:
@@ -102,6 +119,3 @@ class Pump:
         if silence > self._silence_seconds:
             status = replace(status, slos=tuple(slo.without_data() for slo in status.slos))
         return replace(status, silent_seconds=silence)
-
-    def close(self) -> None:
-        self._source.close()

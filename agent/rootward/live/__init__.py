@@ -1,0 +1,1 @@
+"""The parts of the running agent: threads, wall-clock time and ownership."""

@@ -1,0 +1,1 @@
+"""The snapshot that lets the agent carry on after a restart."""

@@ -1,0 +1,1 @@
+"""The HTTP server: metrics, health, report pages and the alert webhook."""
