@@ -136,6 +136,12 @@ def test_a_record_of_a_million_parts_is_refused(name):
     assert reader.dropped.total() <= 10_001
 
 
+def test_a_million_empty_scopes_are_refused():
+    reader = Reader("otlp-proto")
+    assert not reader.samples(wire((1, wire((2, b"")) * MILLION)))
+    assert reader.dropped == {"too_large": 1}
+
+
 @pytest.mark.parametrize("name", [name for name in ENCODERS if name.endswith("json")])
 def test_deeply_nested_json_is_refused(name):
     reader = Reader(name)

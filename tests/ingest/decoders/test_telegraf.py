@@ -107,6 +107,12 @@ def test_the_first_layout_of_scraped_metrics_states_their_meaning():
     }
 
 
+def test_pieces_of_a_histogram_seen_first_do_not_spoil_the_whole():
+    whole, reader = b"wait 0.1=5,1=7,count=9,sum=2" + NOW, Reader("telegraf-line")
+    reader.samples(b"wait 0.1=5,1=7" + NOW, b"wait count=9,sum=2" + NOW)
+    assert reader.values(whole) == reader.values(whole) == twice(whole)[0]
+
+
 def test_the_host_plugins_do_not_go_by_suffix():
     _, reader = twice(b"processes total=1i" + NOW, b"net bytes_recv=1i" + NOW)
     assert reader.meanings == {"processes_total": "GAUGE", "net_bytes_recv": "COUNTER"}

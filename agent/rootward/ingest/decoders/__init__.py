@@ -7,7 +7,7 @@ from rootward.config.schema import Config, Format
 from rootward.ingest.decoders.base import Decoder
 
 # Imported on use, so that an agent pays only for the parsers that it needs.
-_DECODERS: dict[Format, tuple[str, str]] = {
+DECODERS: dict[Format, tuple[str, str]] = {
     "prometheus-json": ("prometheus_json", "PrometheusJsonDecoder"),
     "remote-write": ("remote_write", "RemoteWriteDecoder"),
     "otlp-proto": ("otlp_proto", "OtlpProtoDecoder"),
@@ -19,6 +19,6 @@ _DECODERS: dict[Format, tuple[str, str]] = {
 
 
 def decoder_for(name: Format, table: SeriesTable, config: Config) -> Decoder:
-    module, decoder_class = _DECODERS[name]
+    module, decoder_class = DECODERS[name]
     decoder: Decoder = getattr(import_module(f"{__name__}.{module}"), decoder_class)(table, config)
     return decoder

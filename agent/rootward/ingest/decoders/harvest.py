@@ -77,7 +77,7 @@ def mapped(
 
 def check_count(count: int) -> None:
     if count > MOST_SAMPLES:
-        raise RecordTooLargeError(f"more than {MOST_SAMPLES:,} samples in one record")
+        raise RecordTooLargeError(f"more than {MOST_SAMPLES:,} samples or entries in one record")
 
 
 class Harvest:
@@ -90,7 +90,7 @@ class Harvest:
         self.begin(0, math.nan)
 
     def begin(self, record: int, time: float) -> None:
-        self._record, self.record_time = record, time
+        self._record, self.record_time, self._entries = record, time, 0
         self._samples_before, self._faults_before = len(self._series), len(self._faults)
 
     def add(self, position: int, value: float, time: float, start: float = math.nan) -> None:
@@ -104,7 +104,7 @@ class Harvest:
         self._series += positions
         self._values += values
         self._runs += (self._record, len(positions), time, start)
-        self.expect(0)
+        check_count(len(self._series) - self._samples_before)
 
     def add_each(self, positions: list[int], values: list[float], times: list[float]) -> None:
         self._series += positions
@@ -114,8 +114,9 @@ class Harvest:
         self._runs += runs
 
     def expect(self, count: int) -> None:
-        """Refuses the record if so many more samples would be too many."""
-        check_count(len(self._series) - self._samples_before + count)
+        """Call it before walking a list, so that a record with too many entries is refused."""
+        self._entries += count
+        check_count(self._entries)
 
     def skip(self, error: Exception) -> None:
         """Notes a bad part of the record."""

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from base64 import b64encode
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError
+from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError, check_count
 from rootward.ingest.decoders.parts import Parted, check_bounds, histogram, summary
 from rootward.series import UNIT, Meaning
 
@@ -58,7 +58,7 @@ class OtlpDecoder(RecordDecoder):
         self._resource_labels: dict[str, str] | None = None
 
     @abstractmethod
-    def _resources(self, raw: bytes) -> Iterable[Any]: ...
+    def _resources(self, raw: bytes) -> Sequence[Any]: ...
 
     @abstractmethod
     def _metric(self, listed: Any) -> Any: ...
@@ -74,13 +74,14 @@ class OtlpDecoder(RecordDecoder):
     def _resource_attributes(self, raw: bytes) -> Iterable[Any]: ...
 
     def _read(self, raw: bytes, harvest: Harvest) -> None:
-        for resource in self._resources(raw):
+        resources = self._resources(raw)
+        harvest.expect(len(resources))
+        for resource in resources:
             self._resource, self._resource_labels = bytes(resource.resource), None
-            digest = blake2b(
-                self._resource,
-                digest_size=16,
-            ).digest()
+            digest = blake2b(self._resource, digest_size=16).digest()
+            harvest.expect(len(resource.scope_metrics))
             for scope in resource.scope_metrics[:]:
+                harvest.expect(len(scope.metrics))
                 for listed in scope.metrics[:]:
                     try:
                         self._add_metric(harvest, digest, self._metric(listed))
@@ -136,6 +137,7 @@ class OtlpDecoder(RecordDecoder):
             check_bounds(len(point.quantile_values))
             return summary(point.quantile_values[:], point.count, point.sum), ""
         _, _, name, _, meaning = metric
+        check_count(len(point.positive.bucket_counts) + len(point.negative.bucket_counts))
         counts = np.array(point.positive.bucket_counts[:], float)
         parted = self._grid.histogram(
             name,
@@ -151,9 +153,8 @@ class OtlpDecoder(RecordDecoder):
         (_, _, name, unit, meaning), attributes, mark = key
         if self._resource_labels is None:
             self._resource_labels = self._parsed_resource()
-        labels = self._resource_labels | {
-            _text(pair.key): _value(pair.value) for pair in self._point_attributes(attributes)
-        }
+        own = islice(self._point_attributes(attributes), self._config.limits.labels + 1)
+        labels = self._resource_labels | {_text(pair.key): _value(pair.value) for pair in own}
         # `1` and a word in braces are OpenTelemetry's ways to say that there is no unit.
         if (unit := _text(unit)) not in ("", "1") and not unit.startswith("{"):
             labels[UNIT] = unit

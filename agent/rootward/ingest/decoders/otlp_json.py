@@ -1,7 +1,7 @@
 """OTLP metrics as JSON. Metrics and points are decoded singly, so a bad one costs no other."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, field, json
@@ -137,7 +137,7 @@ def _parser(shape: Any) -> Any:
     return json.Decoder(shape, strict=False).decode
 
 
-_parse_data, _parse_metric = _parser(_MetricsData), _parser(_Metric)
+_parse_data, _parse_metric = _parser(_MetricsData | list[_ResourceMetrics]), _parser(_Metric)
 _parse_resource, _parse_attributes = _parser(_Resource | None), _parser(list[_KeyValue] | None)
 _POINT_PARSERS = {
     "gauge": _parser(_NumberPoint),
@@ -149,8 +149,10 @@ _POINT_PARSERS = {
 
 
 class OtlpJsonDecoder(OtlpDecoder):
-    def _resources(self, raw: bytes) -> Iterable[Any]:
-        return _parse_data(raw).resource_metrics  # type: ignore[no-any-return]
+    def _resources(self, raw: bytes) -> Sequence[Any]:
+        data = _parse_data(raw)
+        # The collector rotel writes the list of resources alone.
+        return data if isinstance(data, list) else data.resource_metrics
 
     def _metric(self, listed: Raw) -> Any:
         return _parse_metric(listed)

@@ -1,6 +1,6 @@
 """OTLP metrics as protobuf: the OpenTelemetry Collector's default on Kafka."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -65,13 +65,13 @@ class OtlpProtoDecoder(OtlpDecoder):
     _attributes: dict[str, Iterator[bytes]]
     """By kind, the attributes of the record's points that the walk has yet to reach."""
 
-    def _resources(self, raw: bytes) -> Iterable[Any]:
+    def _resources(self, raw: bytes) -> Sequence[Any]:
         resources = _SCHEMA.parse("MetricsData", raw).resource_metrics
         if not resources:
             raise ValueError("the message holds no resource")
         merged = _ATTRIBUTES.parse("Merged", _ATTRIBUTES.stripped("Stripped", raw))
         points = {kind: getattr(merged.resource.scope.metric, kind).points for kind in _KINDS}
-        check_count(max(len(resources), sum(map(len, points.values()))))
+        check_count(sum(map(len, points.values())))
         self._attributes = {kind: iter(listed[:]) for kind, listed in points.items()}
         return resources  # type: ignore[no-any-return]
 

@@ -137,7 +137,9 @@ def _raw_labels(body: bytes) -> list[bytes]:
 
 
 def _labels(raw: bytes) -> dict[str, str]:
-    return {pair.name.decode(): pair.value.decode() for pair in _SCHEMA.parse("Labels", raw).labels}
+    pairs = _SCHEMA.parse("Labels", raw).labels
+    check_count(len(pairs))
+    return {pair.name.decode(): pair.value.decode() for pair in pairs}
 
 
 def _counts(deltas: Any, counts: Any) -> Floats:

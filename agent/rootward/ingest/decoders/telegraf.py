@@ -3,17 +3,18 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
-from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, quantile
+from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, check_bounds, quantile
 from rootward.series import Labels, Meaning
 
 _HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
 _SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}
+_BOUND = re.compile(r"[-+]?(Inf|[\d.]++(e[-+]\d++)?)")
 # The host plugins, whose names would mislead the rule that goes by suffix.
 _HOST_GAUGES = re.compile(
     r"(mem|swap|disk|processes)_((inodes|swap|high|low|vmalloc|huge_pages)_)?total"
@@ -45,25 +46,42 @@ class TelegrafDecoder(RecordDecoder):
             harvest.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
             return
         measurement, tags, _ = self._identity(key)
-        parts = _scraped_parts(fields)
-        # A scrape in protobuf has no +Inf bucket. The count stands in, so it gets no shortcut.
-        open_ended = bucket(math.inf)
-        is_histogram = any(part.suffix == open_ended.suffix for part in parts)
-        lacks_open_end = is_histogram and open_ended not in parts
-        for at, (field, value) in enumerate(zip(fields, values, strict=True)):
+        if parts := _scraped_parts(fields):
+            keys: list[Hashable] = [(*key, field) for field in fields]
+            self._add_scraped(
+                harvest, (measurement, tags, Meaning.COUNTER), keys, parts, values, time
+            )
+            return
+        for field, position, value in zip(fields, positions, values, strict=True):
             try:
-                identity: Identity = measurement, tags, Meaning.COUNTER
-                if not parts:
-                    identity = _series(measurement, tags, self._field_name(field))
-                part = parts[at] if parts else WHOLE
-                stands_in = lacks_open_end and part is COUNT
-                if stands_in:
-                    harvest.add(self._register(identity, open_ended), value, time)
-                if (position := positions[at]) is None:
-                    position = self._register(identity, part, None if stands_in else (*key, field))
+                if position is None:
+                    name = self._field_name(field)
+                    # Cut off from its count and sum, a bound must not stay misnamed for good.
+                    own = None if _BOUND.fullmatch(name) else (*key, field)
+                    position = self._register(_series(measurement, tags, name), WHOLE, own)
                 harvest.add(position, value, time)
             except BAD_INPUT as error:
                 harvest.skip(error)
+
+    def _add_scraped(
+        self,
+        harvest: Harvest,
+        identity: Identity,
+        keys: list[Hashable],
+        parts: list[Part],
+        values: Sequence[float],
+        time: float,
+    ) -> None:
+        buckets = [at for at, part in enumerate(parts) if "le" in part.labels]
+        if buckets and bucket(math.inf) not in parts:
+            # A scrape in protobuf lacks this bucket. With one key less, every line comes here.
+            keys[buckets[0]] = None
+            open_ended = self._register(identity, bucket(math.inf))
+            harvest.add(open_ended, values[parts.index(COUNT)], time)
+        for key, part, value in zip(keys, parts, values, strict=True):
+            if (position := self._known(key)) is None:
+                position = self._register(identity, part, key)
+            harvest.add(position, value, time)
 
 
 def _series(measurement: str, tags: Labels, field: str) -> Identity:
@@ -87,6 +105,7 @@ def _scraped_parts(fields: Sequence[str | bytes]) -> list[Part]:
         numbers = {field: float(field) for field in fields if field not in totals}
     if not numbers or len(set(fields)) != len(numbers) + 2:
         return []
+    check_bounds(len(numbers))
     # The fields don't say which it is. Summaries have high quantiles, and seldom so few bounds.
     found = numbers.values()
     is_summary = all(0 <= number <= 1 for number in found) and (
