@@ -115,6 +115,13 @@ def test_the_outcome_may_be_derived_from_raw_buckets(table):
     assert verdict.ranking[0].service == "db"
 
 
+def test_a_report_is_written_but_never_over_the_table(run, table, tmp_path):
+    assert run(table, "--outcome", "latency", "--report", str(tmp_path / "report.html"))[0] == 0
+    assert "disk_wait_seconds" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert run(table, "--outcome", "latency", "--report", str(tmp_path / "table.csv"))[0] == 2
+    assert (tmp_path / "table.csv").read_text().startswith("time,")
+
+
 def test_progress_shows_only_on_a_terminal(run, table, tmp_path):
     assert run(table, "--outcome", "latency", "--json")[2] == ""
     screen, terminal = pty.openpty()

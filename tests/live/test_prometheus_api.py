@@ -79,6 +79,8 @@ def analyze(capsys):
         ('latency_seconds{service="web"}', '{service!=""}'),
         ("web/latency_seconds", '{service!=""}'),
         ("latency_seconds", "disk_wait_seconds"),
+        ("slow=latency_seconds * 1000", "wait_ms=disk_wait_seconds * 1000"),
+        ("request_seconds:p90", "rate(request_seconds_bucket[30s]) or disk_wait_seconds"),
         ('request_seconds:p99{service="web"}', "disk_wait_seconds"),
         (
             'histogram_quantile(0.9, sum by(le) (rate(request_seconds_bucket{service="web"}[1m])))',

@@ -9,10 +9,12 @@ from rootward.errors import InputError
 from rootward.ingest.call_graph import read_call_graph
 from rootward.ingest.tables.files import read_table
 from rootward.ingest.tables.history import History, history_of
+from rootward.ingest.tables.outcome import outcome_name
 from rootward.ingest.tables.time_column import is_time_name
 from rootward.ingest.tables.timestamps import Calendar
 from rootward.naming import Naming
 from rootward.publish.text import printable
+from rootward.verdict import Verdict
 
 
 def run(arguments: Namespace) -> None:
@@ -32,9 +34,23 @@ def run(arguments: Namespace) -> None:
         verdict = explain(
             history, outcome, start, calendar, graph, arguments.method, arguments.ancestors
         )
+    if arguments.report:
+        _write_report(arguments, history, outcome, verdict)
     Printer(arguments.json).send(verdict)
     for note in filter(None, [calendar.assumption, *history.losses.notes]):
         print(printable(note), file=sys.stderr if arguments.json else sys.stdout)
+
+
+def _write_report(arguments: Namespace, history: History, outcome: str, verdict: Verdict) -> None:
+    from rootward.case import Case
+    from rootward.exhibits import exhibit_of
+    from rootward.publish.pages import report_page
+
+    inputs = filter(None, [arguments.file, arguments.graph])
+    if arguments.report.exists() and any(map(arguments.report.samefile, inputs)):
+        raise InputError(f"--report would overwrite the input {arguments.report}")
+    exhibit = exhibit_of(history.window, outcome_name(history, outcome), verdict)
+    arguments.report.write_text(report_page(Case(verdict, exhibit)), encoding="utf-8")
 
 
 def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> History:

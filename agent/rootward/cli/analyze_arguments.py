@@ -28,6 +28,7 @@ def add_analysis(analyze: ArgumentParser) -> None:
         metavar="LABEL",
         help="the label that names a series' service",
     )
+    add("--report", type=Path, metavar="FILE", help="also write a web page with the charts")
     add("--method", choices=get_args(Method), default="auto")
     add(
         "--ancestors",

@@ -74,7 +74,9 @@ def queried_history(
         raise InputError("no query matched any series in the range; check the names and the times")
     if target.is_selector and not target.is_named:
         # Harmless if the queries already gave it, or if it is a name of our making.
-        _add(named, target, fetcher.fetch(target.text) or _histogram(fetcher, target.text))
+        _add(named, target, fetcher.fetch(target.text))
+        if not any(name.partition("{")[0] == target.name for name in named):
+            _add(named, target, _histogram(fetcher, target.text))
     elif not _SERVICE_AND_METRIC.fullmatch(outcome):
         outcome = _sole(outcome, _add(named, target, fetcher.fetch(target.text)))
     losses.notes += api.warnings

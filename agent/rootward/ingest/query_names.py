@@ -81,6 +81,9 @@ def _name(text: str, nodes: list[promql_parser.Expr], selectors: list[VectorSele
             f"{stem}:mean" if f"{stem}_count" in metrics[1:] and stem != first else f"{first}:ratio"
         )
     outermost = next((name for name in calls if name in _RATES), next(iter(calls), None))
+    if outermost in _RATES and first.endswith(("_bucket", "_sum", "_count")):
+        # Under its own name a histogram is still recognised, and gives quantiles.
+        return first
     return f"{first}:{outermost.replace('irate', 'rate')}" if outermost else first
 
 

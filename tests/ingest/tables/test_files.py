@@ -76,6 +76,11 @@ def test_services_in_a_row_above_their_metrics(read):
     assert found.has({"a/x": [1], "a/y": [2], "b/x": [3]})
 
 
+def test_series_named_like_a_comment_or_a_total_are_kept(read):
+    rows = [f"{name};{T + n};{n}\n" for name in ("# of calls", "Total") for n in (1, 2)]
+    assert read("Series;Time;Value\n" + "".join(rows)).has({"# of calls": [1, 2], "Total": [1, 2]})
+
+
 def test_labels_typed_without_quotes(read):
     assert read(f'time,up{{a="1",b="2"}},x\n{T},1,2\n').has({'up{a="1",b="2"}': [1], "x": [2]})
 
@@ -112,6 +117,8 @@ def test_options_settle_what_is_ambiguous(read):
         (CLEAN.replace("2.5", '"2.5'), "line 3 opens a quote"),
         (f"Time,a,Time,b\n{T},1,{T + 1},2\n", "several 'Time' columns"),
         ("time,é\n".encode("cp1252"), "--encoding"),
+        ("time,x\n" + "".join(f"1.76723E+12,{n}\n" for n in range(30)), "times were rounded"),
+        (f"time;x\n{T};980\n{T + 1};1.020\n", r"line 3: '1.020'.*--decimal"),
         (b"\0\0\0", "not text"),
         (b"PK\x03\x04", "save the table as CSV"),
         (gzip.compress(CLEAN.encode())[:-9], "cut off"),

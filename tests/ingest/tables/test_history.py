@@ -71,6 +71,14 @@ def test_influxdbs_annotated_csv(read):
     assert found.has({'cpu{host="h1"}': [1.5] * ROWS})
 
 
+@pytest.mark.parametrize("labels", ['{job="a"}', '{"job": "a"}', {"job": "a"}])
+def test_all_labels_in_one_cell(read, labels):
+    frame = pd.DataFrame(
+        {"time": TIMES, "__name__": "up", "labels": [labels] * ROWS, "Value #A": 1}
+    )
+    assert read(frame).has({'up{job="a"}': [1] * ROWS})
+
+
 def test_a_row_for_each_service(read):
     rows = "".join(f"{time},web,1,2\n{time},db,3,\n" for time in TIMES[:2])
     assert read("time,service,cpu,wait\n" + rows).has(

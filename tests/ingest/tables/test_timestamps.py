@@ -74,6 +74,14 @@ def test_date_and_time_in_separate_columns(read):
     assert read("Date,Time,x\n31/01/2026,14:05:00,1\n").times == [MOMENT]
 
 
+def test_a_zone_in_the_header_wins(read):
+    assert read("Time (UTC+2),x\n2026-01-31 16:05,1\n", "Asia/Tokyo").times == [MOMENT]
+
+
+def test_a_metric_called_time_is_not_taken_for_the_clock(read):
+    assert read(f"timestamp,time\n{MOMENT},0.2\n").has({"time": [0.2]})
+
+
 def test_dates_under_a_name_in_another_language(read):
     assert read("Zeit;x\n31.01.2026 14:05;1\n").times == [MOMENT]
 

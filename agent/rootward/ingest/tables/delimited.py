@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from rootward.errors import InputError
-from rootward.ingest.tables.layout import Layout, is_comment, layout_of, split_line
+from rootward.ingest.tables.layout import Layout, body_lines, layout_of, split_line
 from rootward.ingest.tables.limits import MOST_CELLS, check_size
 from rootward.ingest.tables.numbers import MISSING, decimal_mark, is_number
 from rootward.ingest.tables.table import LINE, DecimalMark, Table
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 100, 50
+_POINT_AND_THREE = re.compile(r'(?:^|;)[ "]*(-?[1-9]\d{0,2}\.\d{3})[ "]*(?:;|$)')
 _MOST_LINES = MOST_CELLS // 3
 
 
@@ -33,12 +34,7 @@ def parse_delimited(
         layout = layout_of(lines, is_expected)
         check_size(len(layout.body), len(layout.names))
         notes = [] if as_text else _blank_the_edges(lines, layout)
-        # Blanked rather than removed, so that the rows keep their line numbers.
-        header = lines[layout.header]
-        body = [
-            "" if line.lstrip("\ufeff") == header or is_comment(line) else line
-            for line in lines[layout.body.start : layout.body.stop]
-        ]
+        body = body_lines(lines, layout)
         spread = body[:: len(body) // _SAMPLE_LINES + 1]
         sample = [split_line(line, layout.separator) for line in spread]
     except csv.Error as error:
@@ -47,8 +43,20 @@ def parse_delimited(
         frame = pd.DataFrame(columns=layout.names)
         return Table(frame, decimal)
     decimal = decimal or decimal_mark(cell for row in sample for cell in _some(row))
+    if not decimal and not as_text and layout.separator == ";":
+        _refuse_ambiguous_points(body, layout)
     frame = _frame(body, layout, max(len(layout.names), *map(len, sample)), decimal, as_text)
     return Table(frame, decimal or ("." if layout.separator == "," else None), notes=notes)
+
+
+def _refuse_ambiguous_points(body: list[str], layout: Layout) -> None:
+    """Semicolons come from countries where 1.234 is usually more than a thousand."""
+    for number, line in enumerate(body, layout.body.start + 1):
+        if "." in line and (found := _POINT_AND_THREE.search(line)):
+            raise InputError(
+                f"line {number}: {found[1]!r} may have a decimal point or a thousands point; "
+                "pass --decimal point or --decimal comma"
+            )
 
 
 def _some(row: list[str]) -> list[str]:

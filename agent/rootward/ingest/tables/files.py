@@ -33,7 +33,9 @@ def read_table(
             return Table(_parquet(data), decimal)
         if data.startswith(_ZIP):
             raise InputError("it is a workbook or a zip archive; save the table as CSV")
-        return parse_delimited(_text(data, encoding), is_expected, decimal, as_text=as_text)
+        text = _text(data, encoding)
+        del data
+        return parse_delimited(text, is_expected, decimal, as_text=as_text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

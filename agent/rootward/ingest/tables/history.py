@@ -23,7 +23,7 @@ from rootward.ingest.tables.totals import Samples, rated_totals
 from rootward.naming import Naming
 from rootward.series import Meaning, Series
 
-_MOST_REASONS_NOTED = 5
+_MOST_REASONS_NOTED, _MOST_ROWS_A_TIME = 5, 12
 
 
 @dataclass
@@ -87,8 +87,9 @@ def _series_in(table: Table, times: Floats, long: LongForm) -> Iterator[tuple[st
 def history_of_series(named: Mapping[str, Samples], naming: Naming, losses: Losses) -> History:
     series = _series_named(list(named), naming, losses)
     merged = [merged_repeats(times, _finite(values)) for times, values in named.values()]
-    _note_repeats(np.concatenate([differed for *_, differed in merged]), losses)
     samples = [(times, values) for times, values, _ in merged]
+    rows, kept = (sum(len(times) for times, _ in each) for each in (named.values(), samples))
+    _note_repeats(np.concatenate([differed for *_, differed in merged]), rows / kept, losses)
     for at, rates in _rated(series, samples.__getitem__, losses):
         samples[at] = samples[at][0], rates
     distinct = np.sort(pd.unique(np.concatenate([times for times, _ in samples])))
@@ -102,7 +103,7 @@ def _wide(frame: pd.DataFrame, times: Floats, naming: Naming, losses: Losses) ->
     times, given, differed = merged_repeats(
         times, _finite(frame.to_numpy(float, na_value=np.nan).T)
     )
-    _note_repeats(differed, losses)
+    _note_repeats(differed, len(frame) / len(times), losses)
     values = given
     for at, rates in _rated(series, lambda at: (times, given[at]), losses):
         values = given.copy() if values is given else values
@@ -134,7 +135,13 @@ def _series_named(names: list[str], naming: Naming, losses: Losses) -> list[Seri
     return list(series.values())
 
 
-def _note_repeats(times: Floats, losses: Losses) -> None:
+def _note_repeats(times: Floats, rows_a_time: float, losses: Losses) -> None:
+    """`times` are those at which one series had different values."""
+    if len(times) and rows_a_time > _MOST_ROWS_A_TIME:
+        raise InputError(
+            f"a series has {rows_a_time:.0f} rows for each time: either the times were rounded "
+            "when the table was saved, or a column that tells the series apart is missing"
+        )
     if len(times):
         first = datetime.fromtimestamp(times.min(), UTC)
         losses.notes.append(

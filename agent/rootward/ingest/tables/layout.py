@@ -124,12 +124,26 @@ def _end(lines: Sequence[str], first: int, separator: str) -> int:
     while end > max(first, len(lines) - _FOOT_LINES):
         cells = [cell for cell in split_line(lines[end - 1], separator) if cell]
         is_remark = len(cells) == 1 and _WORD.match(cells[0]) and '"' not in cells[0]
-        is_total = cells and _SUMMARY.fullmatch(cells[0].rstrip(":"))
-        if cells and not is_remark and not (is_total and not any(map(_WORD.match, cells[1:]))):
+        if cells and not is_remark and not _is_total(cells, lines):
             break
         end -= 1
     return end
 
 
-def is_comment(line: str) -> bool:
-    return bool(_COMMENT.match(line))
+def _is_total(cells: list[str], lines: Sequence[str]) -> bool:
+    """A series that is called Total has more rows than one."""
+    if not _SUMMARY.fullmatch(cells[0].rstrip(":")) or any(map(_WORD.match, cells[1:])):
+        return False
+    return sum(cells[0] in line for line in lines[1:]) == 1
+
+
+def body_lines(lines: list[str], layout: Layout) -> list[str]:
+    """Comments and repeats of the header are blanked, so that rows keep their line numbers."""
+    header, body = lines[layout.header], lines[layout.body.start : layout.body.stop]
+    for at in [at for at, line in enumerate(body) if line == header or not line[:1].isalnum()]:
+        line = body[at].lstrip("\ufeff")
+        # A full row may be a series with a name such as "# of requests".
+        is_full = line.count(layout.separator) >= len(layout.names) - 1 and re.search(r"\d", line)
+        if line == header or (_COMMENT.match(line) and not is_full):
+            body[at] = ""
+    return body

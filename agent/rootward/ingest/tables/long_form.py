@@ -16,7 +16,16 @@ from rootward.series import NAME, plain_name
 
 _VALUES = ("value", "_value", "val", "values", "metric_value", "reading", "y")
 _NAMES = (
-    *(NAME, "series", "series_name", "metric", "metric_name", "variable", "_field", "field"),
+    *(
+        folded(NAME),
+        "series",
+        "series_name",
+        "metric",
+        "metric_name",
+        "variable",
+        "_field",
+        "field",
+    ),
     *("name", "measurement", "_measurement", "measure", "kpi", "key", "target", "unique_id"),
 )
 # These are labels even when they are written as numbers.
@@ -55,7 +64,7 @@ def long_form_of(frame: pd.DataFrame, times: Floats, naming: Naming) -> LongForm
     if not text and not repeats:
         return None
     loose = {folded(name): name for name in frame.columns}
-    value = next((loose[name] for name in _VALUES if name in loose), None)
+    value = _value_column(loose)
     known = {folded(label) for label in (*naming.service_labels, *naming.pod_labels)}
     numeric = (known | {*_NUMERIC_LABELS}) if repeats else set()
     candidates = [name for name in text if name != value and _is_wordy(frame[name])]
@@ -63,7 +72,7 @@ def long_form_of(frame: pd.DataFrame, times: Floats, naming: Naming) -> LongForm
     metric = next((loose[n] for n in _NAMES if value and loose.get(n) in candidates), None)
     if value and not metric:
         metric = next((name for name in candidates if _is_whole_name(frame[name])), None)
-    codes = {name: pd.factorize(frame[name], use_na_sentinel=False)[0] for name in candidates}
+    codes = {name: _codes(frame[name]) for name in candidates}
     fixed = [name for name in codes if name == metric or folded(name) in known]
     optional = [
         name
@@ -75,15 +84,31 @@ def long_form_of(frame: pd.DataFrame, times: Floats, naming: Naming) -> LongForm
         codes, fixed, optional, times, keep_harmless=descriptive or (repeats and not value)
     )
     groups = _groups([codes[key] for key in keys], len(frame))
-    if not metric and _breaks(groups, times) >= _breaks(np.zeros_like(groups), times):
+    # A wide table may happen to have the columns `name` and `value` among others that vary.
+    others = frame.drop(columns=[*text, value] if value else text)
+    is_named = metric and (groups.any() or not (others.nunique() > 1).any())
+    if not is_named and _breaks(groups, times) >= _breaks(np.zeros_like(groups), times):
         return None
     firsts = frame[keys].iloc[np.unique(groups, return_index=True)[1]]
     names = [NAME if key == metric else _label_name(key, naming) for key in keys]
     labels = [
-        {name: label for name, cell in zip(names, row, strict=True) if (label := _label(cell))}
+        dict(pair for name, cell in zip(names, row, strict=True) for pair in _pairs(name, cell))
         for row in firsts.itertuples(index=False)
     ]
     return LongForm(groups, labels, keys, value if metric else None)
+
+
+def _value_column(loose: dict[str, str]) -> str | None:
+    # Grafana adds the query's letter. With several queries, each is a metric.
+    lettered = [name for name in loose if re.fullmatch(r"value_#\w+", name)]
+    named = [name for name in _VALUES if name in loose] + (lettered if len(lettered) == 1 else [])
+    return loose[named[0]] if named else None
+
+
+def _codes(cells: "pd.Series") -> Ints:
+    """Objects may be lists or mappings, which cannot be hashed."""
+    hashable = cells.astype("str") if cells.dtype == object else cells
+    return pd.factorize(hashable, use_na_sentinel=False)[0]
 
 
 def _sample(cells: "pd.Series") -> list[str]:
@@ -147,6 +172,16 @@ def _breaks(groups: Ints, times: Floats) -> int:
 def _label_name(column: str, naming: Naming) -> str:
     name = plain_name(column)
     return name if name in naming.service_labels else folded(name).lstrip("_") or name
+
+
+def _pairs(name: str, cell: object) -> list[tuple[str, str]]:
+    """One label, or all those of a cell such as `{job="a"}` or `{"job": "a"}`."""
+    text = _label(cell)
+    if name != NAME and text.startswith("{"):
+        labels = labels_of(re.sub(r'"\s*:\s*"', '"="', text.replace("'", '"')))
+        if labels:
+            return [pair for pair in labels.items() if pair[1]]
+    return [(name, text)] if text else []
 
 
 def _label(cell: object) -> str:

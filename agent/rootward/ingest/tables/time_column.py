@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from rootward.errors import InputError
 from rootward.ingest.tables.names import folded
 from rootward.ingest.tables.table import LINE, Table, cell_at
 from rootward.ingest.tables.timestamps import Calendar, Stamps
+from rootward.ingest.tables.zones import zone_named
 
 # In order of preference.
 _NAMES = (
@@ -17,8 +19,11 @@ _NAMES = (
     *("unix_time", "date", "ds", "t"),
 )
 _DECORATION = re.compile(r"^[_@]|_?[(\[].*[)\]]$|_(utc|gmt|unix|epoch|s|ms|us|ns|seconds)$")
-_DATED = re.compile(r"\d{4}|\d[./-]\d+[./-]\d")
+_DATED = re.compile(
+    r"^\d{4}[/-]\d\d?[/-]\d|^\d\d?([./-])\d\d?\1(\d\d|\d{4})(?![\d.])|\d.*[ T,]\d\d?:\d\d"
+)
 _CLOCK_ALONE = re.compile(r"\s*\d\d?:\d\d(:[\d.,]+)?\s*([ap]m)?\s*", re.IGNORECASE)
+_ZONE = re.compile(r"[ _(\[]((utc|gmt)([-+][\d:]+)?)[)\]]?$", re.IGNORECASE)
 _COLUMNS_TO_TRY, _ROWS_TO_TRY, _FEW_BAD_ROWS = 3, 20, 5
 
 
@@ -41,7 +46,7 @@ def with_index_as_columns(table: Table) -> Table:
             return table
         if any(str(name).strip().lower() == "time" for name in frame.columns):
             names = [] if index.dtype.kind in "fiuM" or names == ["time"] else names
-        elif index.dtype.kind == "M" or (not index.name and index.dtype.kind in "fiu"):
+        elif index.dtype.kind in "Mm" or (not index.name and index.dtype.kind in "fiu"):
             names = ["time"]
     levels = [pd.Series(index.get_level_values(at)).rename(name) for at, name in enumerate(names)]
     return replace(table, frame=pd.concat([*levels, frame.reset_index(drop=True)], axis=1))
@@ -58,7 +63,7 @@ def _counts_rows(frame: pd.DataFrame) -> bool:
 
 def split_times(table: Table, calendar: Calendar) -> tuple[Table, Stamps, "pd.Series"]:
     """The rows that have a time, without the time column; their times; and its cells."""
-    used = _time_columns(table.frame, calendar)
+    used = _time_columns(table.frame)
     if used[0] in table.repeated:
         raise InputError(
             f"the table has several {used[0]!r} columns with different times; "
@@ -67,7 +72,7 @@ def split_times(table: Table, calendar: Calendar) -> tuple[Table, Stamps, "pd.Se
     cells = table.frame[used[0]]
     if len(used) > 1:
         cells = cells.astype("str") + " " + table.frame[used[1]].astype("str")
-    stamps = calendar.stamps(cells)
+    stamps = _in_stated_zone(calendar.stamps(cells), used[-1])
     frame = table.frame.drop(columns=used)
     if (bad := np.isnan(stamps.seconds)).any():
         example = cell_at(cells, int(bad.argmax()))
@@ -83,9 +88,20 @@ def split_times(table: Table, calendar: Calendar) -> tuple[Table, Stamps, "pd.Se
     return replace(table, frame=frame), stamps, cells
 
 
-def _time_columns(frame: pd.DataFrame, calendar: Calendar) -> list[str]:
+def _in_stated_zone(stamps: Stamps, name: str) -> Stamps:
+    """A name such as `Time (UTC+2)` states the zone of its cells."""
+    if not (stated := _ZONE.search(name)):
+        return stamps
+    offset = zone_named(stated[1]).utcoffset(None) or timedelta()
+    seconds = stamps.seconds - stamps.local * offset.total_seconds()
+    return Stamps(seconds, np.zeros_like(stamps.local))
+
+
+def _time_columns(frame: pd.DataFrame) -> list[str]:
     """One column, or a date and a time of day."""
     names: list[str] = frame.columns.tolist()
+    if "time" in names and _holds_times(frame["time"], may_be_unix=True):
+        return ["time"]
     bare = {name: _bare(name) for name in names if "{" not in name and name.count("/") < 2}
     named = sorted(
         (name for name in bare if bare[name] in _NAMES),
@@ -94,10 +110,9 @@ def _time_columns(frame: pd.DataFrame, calendar: Calendar) -> list[str]:
     clock = next((name for name in named if _most(frame[name], _CLOCK_ALONE)), None)
     if clock and (date := next((name for name in named if bare[name] == "date"), None)):
         return [date, clock]
-    if named and bare[named[0]] == folded(named[0]) != "t":
-        return named[:1]
-    for name in [*named, *names[:_COLUMNS_TO_TRY], names[-1]]:
-        if _holds_times(frame[name], calendar, name in named or name.startswith("column ")):
+    is_plain = named and bare[named[0]] == folded(named[0]) != "t"
+    for name in named if is_plain else [*named, *names[:_COLUMNS_TO_TRY], names[-1]]:
+        if _holds_times(frame[name], name in named or name.startswith("column ")):
             return [name]
     if named:
         return named[:1]
@@ -110,12 +125,12 @@ def _most(cells: "pd.Series", pattern: re.Pattern[str]) -> bool:
     return 2 * sum(bool(pattern.fullmatch(str(cell))) for cell in sample) > len(sample)
 
 
-def _holds_times(cells: "pd.Series", calendar: Calendar, may_be_unix: bool) -> bool:
+def _holds_times(cells: "pd.Series", may_be_unix: bool) -> bool:
     """A number passes for a Unix time only under a fitting name, as it may be a count of bytes."""
     if cells.dtype.kind in "fiu":
-        return may_be_unix and bool(cells.min() >= 1e8)
+        return may_be_unix and bool((cells >= 1e8).sum() > len(cells) / 2)
     if cells.dtype.kind == "M":
         return True
     sample = [str(cell) for cell in cells.dropna()[:_ROWS_TO_TRY]]
-    dated = [text for text in sample if _DATED.search(text) and re.search(r"\d[-/:]\d", text)]
-    return 2 * len(dated) > len(sample) and not np.isnan(calendar.stamps(cells).seconds).all()
+    dated = [text for text in sample if _DATED.search(text) or (may_be_unix and text[8:].isdigit())]
+    return 2 * len(dated) > len(sample)
