@@ -18,8 +18,8 @@ _CLOCK_STEPS = (
     *(1, 2, 5, 10, 15, 30),
     *(60 * minutes for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)),
 )
-# Steps that are round in minutes, hours or binary units.
-_UNITS = (1, 60, 3600, 2**10, 2**20, 2**30, 2**40)
+# Minutes, hours and binary units, in which a power of ten is not round.
+_UNITS = (60, 3600, 2**10, 2**20, 2**30, 2**40)
 
 
 class Tick(NamedTuple):
@@ -65,15 +65,15 @@ def value_scale(low: float, high: float, log: bool = False) -> Scale:
 
 
 def value_ticks(scale: Scale, write: Writer) -> list[Tick]:
-    """Two to five values, in the step that gives the shortest labels."""
+    """Two to five values that are round in the unit that `write` gives them."""
     if scale.log:
         first, last = math.ceil(math.log10(scale.low)), math.floor(math.log10(scale.high))
-        choices = [[10.0**power for power in range(first, last + 1, (last - first) // 4 + 1)]]
+        values = [10.0**power for power in range(first, last + 1, (last - first) // 4 + 1)]
     else:
-        largest = max(abs(scale.low), abs(scale.high), 1)
-        choices = [_round_values(scale, unit) for unit in _UNITS if unit <= largest]
-    labelled = [(values, _labels(values, write)) for values in choices]
-    values, labels = min(labelled, key=lambda pair: max(map(len, pair[1])))
+        largest = max(abs(scale.low), abs(scale.high))
+        units = [unit for unit in _UNITS if 2 * unit <= largest and write(unit, 6).startswith("1 ")]
+        values = _round_values(scale, max(units, default=1))
+    labels = _labels(values, write)
     return [Tick(scale.at(value), label) for value, label in zip(values, labels, strict=True)]
 
 
@@ -83,7 +83,8 @@ def clock_ticks(scale: Scale) -> list[Tick]:
     least = length / 6 if length > 180 else length / 4
     step = next((s for s in _CLOCK_STEPS if s >= least), None) or _DAY * math.ceil(least / _DAY)
     pattern = "%H:%M:%S" if step < 60 else "%H:%M" if step < _DAY else "%b %d"
-    times = _multiples(step, scale.low + length * 0.08, scale.high - length * 0.08)
+    margin = length * (0.14 if step < 60 else 0.1)
+    times = _multiples(step, scale.low + margin, scale.high - margin)
     crowded = step < length / (2.5 if step < 60 else 4)
     return [
         Tick(
@@ -106,7 +107,7 @@ def _multiples(step: float, low: float, high: float) -> list[float]:
 
 def _labels(values: Sequence[float], write: Writer) -> list[str]:
     for digits in (4, 6, 9, 14):
-        labels = [write(value, digits) for value in values]
+        labels = [write(value, digits) if value else "0" for value in values]
         if len(set(labels)) == len(labels):
             break
     return labels

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rootward.verdict import Evidence, RankedService, Verdict
 
-_MOST_BETWEEN = 4
+_MOST_BETWEEN = 6
 
 
 class Step(NamedTuple):
@@ -12,12 +12,17 @@ class Step(NamedTuple):
     role: str
     """`cause`, `between`, `outcome`, or `unknown` for a stretch that the metrics don't show."""
     evidence: Evidence | None = None
+    service: str | None = None
+    """The outcome's."""
 
 
 def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | None) -> list[Step]:
     leads = {entry.service: entry.evidence[0] for entry in verdict.ranking if entry.evidence}
     if len(cause.path) > 1:
         between = [Step(name, "between", leads.get(name)) for name in cause.path[1:]]
+        if not between[-1].evidence:
+            # The path ends at the outcome's service, which has only the outcome to show.
+            outcome_service = between.pop().name
     elif cause.path or cause.service == outcome_service:
         between = []
     else:
@@ -28,5 +33,5 @@ def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | No
     return [
         Step(cause.service, "cause", leads.get(cause.service)),
         *between,
-        Step(verdict.title, "outcome", verdict.outcome),
+        Step(verdict.title, "outcome", verdict.outcome, outcome_service),
     ]

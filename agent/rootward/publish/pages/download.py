@@ -19,7 +19,8 @@ _MOST_NORMAL_ROWS, _MOST_INCIDENT_ROWS = 1500, 1000
 class Download:
     file_name: str
     url: str
-    command: str
+    command: list[str]
+    """Its words, each quoted for a shell."""
     series: int
     rows: int
     size: int
@@ -49,8 +50,8 @@ def download_of(exhibit: Exhibit, verdict: Verdict) -> Download | None:
     return None
 
 
-def _command(file_name: str, exhibit: Exhibit, onset: float | None) -> str:
+def _command(file_name: str, exhibit: Exhibit, onset: float | None) -> list[str]:
     words = ["rootward", "analyze", file_name, "--outcome", *column_names(exhibit.series[:1])]
     if onset is not None and exhibit.times[0] <= onset <= exhibit.times[-1]:
         words += ["--incident-start", repr(float(onset)).removesuffix(".0")]
-    return shlex.join(words)
+    return [shlex.quote(word) for word in words]

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -32,6 +33,11 @@ def short(text: str, longest: int = _LONGEST_NAME) -> str:
     return f"{text[: longest * 3 // 4]}…{text[1 - longest // 4 :]}"
 
 
+def wrappable(name: str, longest: int = _LONGEST_NAME) -> Markup:
+    """A name that wraps between its parts. Not for attributes."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/:.,{])(?=\w)", printable(short(name, longest))))
+
+
 def _shown(value: object) -> object:
     """Applies to all output. What must stay whole, such as a link, goes through `|e` first."""
     if isinstance(value, str) and not isinstance(value, Markup):
@@ -48,7 +54,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(short=short, moment=moment, span=span)
+_templates.filters.update(short=short, name=wrappable, moment=moment, span=span)
 _templates.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
 
 

@@ -79,7 +79,7 @@ class SeriesCharts:
         joined[np.flatnonzero(seen & ~self._incident & self._close)[-1:]] = incident.any()
         parts = [
             (self.timeline.earlier, seen & self._baseline & ~self._close, "plain thin", gap),
-            (self.timeline.earlier, past & ~self._close, "faint thin", gap),
+            (self.timeline.earlier, past & ~self._close, "faint", gap),
             (close, seen & self._baseline & self._close, "plain", gap),
             (close, past & self._close, "faint", gap),
             (close, joined, "strong", gap),

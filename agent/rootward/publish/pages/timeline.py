@@ -7,7 +7,6 @@ import numpy as np
 from rootward.arrays import Floats
 from rootward.publish.pages.axes import Scale, Tick, clock_ticks
 from rootward.publish.pages.chart import Mark
-from rootward.publish.units import span
 
 _BREAK, _BREAK_WIDTH = 0.27, 0.02
 _LEAST_LEAD_ROWS = 8
@@ -34,7 +33,7 @@ class Timeline:
         latest = max(moments.values(), default=first)
         start = began - max(0.75 * (last - began), _LEAST_LEAD_ROWS * step)
         before = times[times < start]
-        if len(before) <= 2 * _LEAST_LEAD_ROWS or before[-1] - first < began - start:
+        if len(before) <= 2 * _LEAST_LEAD_ROWS or before[-1] - first < 0.75 * (last - start):
             # Too little to be worth a break. A mark's label needs room on its left.
             start, earlier = min(first, began - (last - began) / 4 * bool(moments)), None
         else:
@@ -50,10 +49,7 @@ class Timeline:
 
     @property
     def ticks(self) -> list[Tick]:
-        ticks = clock_ticks(self.close)
-        if self.earlier:
-            ticks.insert(0, Tick(0.1, f"-{span(self.close.low - self.earlier.low)}"))
-        return ticks
+        return [Tick(0.11, "earlier")] * bool(self.earlier) + clock_ticks(self.close)
 
 
 def usual_step(times: Floats) -> float:

@@ -1,18 +1,29 @@
 """The phrases of a report that take some working out."""
 
+from typing import NamedTuple
+
 from rootward.publish.units import change, span
 from rootward.verdict import Evidence, Verdict
 
 
-def summary(verdict: Verdict) -> str:
+class Summary(NamedTuple):
+    """A sentence, cut around its figures."""
+
+    opening: str
+    figures: tuple[str, str] | None = None
+    closing: str = ""
+
+
+def summary(verdict: Verdict) -> Summary:
     """The verdict's reason, with its figures in the units that the rest of the page uses."""
-    reason = verdict.reason
     for lead in verdict.ranking[0].evidence[:1] if verdict.ranking else ():
         if lead.before is not None and lead.after is not None:
             rate = " a second" if lead.per_second else ""
             bare = f"from {lead.before:.12g} to {lead.after:.12g}{rate}"
-            reason = reason.replace(bare, "from {} to {}".format(*change(lead)))
-    return reason
+            opening, found, closing = verdict.reason.partition(bare)
+            if found:
+                return Summary(opening, change(lead), closing)
+    return Summary(verdict.reason)
 
 
 def factor(evidence: Evidence) -> str:
