@@ -35,6 +35,7 @@ def parser() -> ArgumentParser:
     demo.add_argument("--port", type=int, default=9464, help="for --serve (default: 9464)")
 
     command("run", "watch the topics and publish verdicts", config=True, json=True)
+    command("route", "re-key the topics by scope for several agents", config=True, json=False)
 
     check = command("check", "validate a config", config=True, json=True)
     check.add_argument(

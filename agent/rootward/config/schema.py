@@ -21,6 +21,7 @@ Format = Literal[
     "telegraf-line",
     "telegraf-json",
     "vector-json",
+    "routed",
 ]
 TopicName = Annotated[str, Meta(pattern=r"^[\w.-]{1,249}$")]
 Positive = Annotated[int, Meta(gt=0)]

@@ -15,6 +15,7 @@ DECODERS: dict[Format, tuple[str, str]] = {
     "telegraf-line": ("telegraf_line", "TelegrafLineDecoder"),
     "telegraf-json": ("telegraf_json", "TelegrafJsonDecoder"),
     "vector-json": ("vector_json", "VectorJsonDecoder"),
+    "routed": ("routed", "RoutedDecoder"),
 }
 
 
