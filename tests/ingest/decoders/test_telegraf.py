@@ -107,9 +107,10 @@ def test_the_first_layout_of_scraped_metrics_states_their_meaning():
     }
 
 
-def test_pieces_of_a_histogram_seen_first_do_not_spoil_the_whole():
+def test_other_shapes_of_a_histogram_seen_first_do_not_spoil_it():
     whole, reader = b"wait 0.1=5,1=7,count=9,sum=2" + NOW, Reader("telegraf-line")
     reader.samples(b"wait 0.1=5,1=7" + NOW, b"wait count=9,sum=2" + NOW)
+    reader.samples(b"wait 0.05=1,0.1=5,1=7,count=9,sum=2" + NOW)
     assert reader.values(whole) == reader.values(whole) == twice(whole)[0]
 
 

@@ -52,7 +52,7 @@ def read_plain_lines(
 
     words = text.replace(b"\n", b" ").split(b" ")
     pairs = b",".join(words[1::3]).replace(b"=", b",").split(b",")
-    heads = np.array(words[::3], object).repeat(counts).tolist()
+    heads = np.fromiter(words[::3], object, len(counts)).repeat(counts).tolist()
     keys = zip(repeat(KEY), heads, pairs[::2])
     series = np.fromiter(map(shortcuts.get, keys, repeat(UNKNOWN)), np.intp, len(pairs) // 2)
     values, owners = _numbers(pairs[1::2]), owners.repeat(counts)
@@ -74,9 +74,9 @@ def _field_count(punctuation: bytes) -> int:
 def _numbers(texts: list[bytes]) -> Floats:
     """NaN for what is not a number."""
     # Nearly all are JSON once the integers lose their mark, and msgspec reads that far quicker.
-    listed = b",".join([*texts, b"0]"]).replace(b"i,", b",")
+    listed = b"[%s,0]" % b",".join(texts)
     try:
-        numbers = _parse_numbers(b"[" + listed)
+        numbers = _parse_numbers(listed.replace(b"i,", b" ,"))
     except ValueError:
         numbers, _ = mapped(number, texts, math.nan)
     return np.fromiter(numbers, float, len(texts))

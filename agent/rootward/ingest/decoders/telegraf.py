@@ -3,7 +3,7 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from rootward.series import Labels, Meaning
 
 _HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
 _SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}
+_OPEN_ENDED = bucket(math.inf)
 _BOUND = re.compile(r"[-+]?(Inf|[\d.]++(e[-+]\d++)?)")
 # The host plugins, whose names would mislead the rule that goes by suffix.
 _HOST_GAUGES = re.compile(
@@ -45,43 +46,25 @@ class TelegrafDecoder(RecordDecoder):
         if None not in positions:
             harvest.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
             return
-        measurement, tags, _ = self._identity(key)
-        if parts := _scraped_parts(fields):
-            keys: list[Hashable] = [(*key, field) for field in fields]
-            self._add_scraped(
-                harvest, (measurement, tags, Meaning.COUNTER), keys, parts, values, time
-            )
+        parts = _scraped_parts(fields)
+        if any("le" in part.labels for part in parts) and _OPEN_ENDED not in parts:
+            # A scrape in protobuf lacks it. The fields get no keys, so that every line comes here.
+            count = values[parts.index(COUNT)]
+            self._add_parts(harvest, key, [*parts, _OPEN_ENDED], [*values, count], time)
             return
-        for field, position, value in zip(fields, positions, values, strict=True):
+        identity = self._identity(key)
+        for at, (field, position) in enumerate(zip(fields, positions, strict=True)):
             try:
-                if position is None:
+                if position is None and parts:
+                    position = self._register(identity, parts[at], (*key, field))
+                elif position is None:
                     name = self._field_name(field)
                     # Cut off from its count and sum, a bound must not stay misnamed for good.
                     own = None if _BOUND.fullmatch(name) else (*key, field)
-                    position = self._register(_series(measurement, tags, name), WHOLE, own)
-                harvest.add(position, value, time)
+                    position = self._register(_series(*identity[:2], name), WHOLE, own)
+                harvest.add(position, values[at], time)
             except BAD_INPUT as error:
                 harvest.skip(error)
-
-    def _add_scraped(
-        self,
-        harvest: Harvest,
-        identity: Identity,
-        keys: list[Hashable],
-        parts: list[Part],
-        values: Sequence[float],
-        time: float,
-    ) -> None:
-        buckets = [at for at, part in enumerate(parts) if "le" in part.labels]
-        if buckets and bucket(math.inf) not in parts:
-            # A scrape in protobuf lacks this bucket. With one key less, every line comes here.
-            keys[buckets[0]] = None
-            open_ended = self._register(identity, bucket(math.inf))
-            harvest.add(open_ended, values[parts.index(COUNT)], time)
-        for key, part, value in zip(keys, parts, values, strict=True):
-            if (position := self._known(key)) is None:
-                position = self._register(identity, part, key)
-            harvest.add(position, value, time)
 
 
 def _series(measurement: str, tags: Labels, field: str) -> Identity:
