@@ -49,7 +49,7 @@ class Engine:
         row = self.store.close(number)
         jobs = self._jobs(self.watches.update(number, row))
         if (number + 1) % BLOCK_ROWS == 0:
-            self.watches.forget(self.store.tidy(row.time))
+            self.watches.forget(self.store.tidy(row.time), row.time)
         return [*jobs, self._refresh()] if (number + 1) % _REFRESH_ROWS == 0 else jobs
 
     def alert_fired(self, alert: Alert) -> list[Job] | None:

@@ -26,9 +26,13 @@ class Selector:
             None,
         )
 
-    def matches(self, labels: Labels) -> bool:
+    @property
+    def labels(self) -> list[str]:
+        return [name for name, _ in self._tests]
+
+    def matches(self, labels: Labels, ignoring: Callable[[str], object] = lambda _: False) -> bool:
         """As in Prometheus, a label that is absent counts as empty."""
-        return all(test(labels.get(name, "")) for name, test in self._tests)
+        return all(test(labels.get(name, "")) or ignoring(name) for name, test in self._tests)
 
     def __repr__(self) -> str:
         return self.text

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rootward.case import Case
 from rootward.config.schema import Config
@@ -83,8 +84,9 @@ class Service:
     def status(self) -> Status:
         shards = self._owner.shards
         verdicts = (case.verdict for case in self.cases().values())
+        joined = InputStatus.joined([shard.pump.status() for shard in shards])
         return Status(
-            input=InputStatus.joined([shard.pump.status() for shard in shards]),
+            input=replace(joined, connected=joined.connected and self._owner.connected),
             shards=len(shards),
             firing=tuple(verdict for verdict in verdicts if verdict.state == "firing"),
             analyses=sum(shard.worker.analyses for shard in shards),

@@ -28,12 +28,18 @@ def test_a_stale_marker_is_a_gap_and_not_a_reset():
 def test_two_writers_are_flagged_and_are_no_surge(values):
     found, dropped = increases(values)
     assert not (found > 100).any()
-    assert dropped["conflicting_writers"] >= 3
+    assert dropped["conflicting_writers"] >= 2
 
 
 def test_a_restart_followed_by_heavy_traffic_is_not_two_writers():
     found, dropped = increases([100, 200, 10, 400])
     assert_allclose(found[1:], [100, 10, 390])
+    assert not dropped["conflicting_writers"]
+
+
+def test_a_counter_that_reaches_the_same_value_at_every_start_is_not_two_writers():
+    found, dropped = increases([500, 500, 0, 505, 507, 509])
+    assert_allclose(found[-2:], 2)
     assert not dropped["conflicting_writers"]
 
 

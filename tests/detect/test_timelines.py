@@ -69,6 +69,12 @@ def test_an_error_counter_that_appears_with_the_incident_counts_and_then_resolve
     assert 25 < opened < 27 < ended
 
 
+def test_a_threshold_on_an_error_counter_that_appears_late_has_a_baseline():
+    slo = {"name": "errors", "series": ERROR_SLO["bad"], "above": 0.5}
+    _, verdicts = replayed(requests([100] * 120, [None] * 100 + [50] * 20), slos=[slo])
+    assert (verdicts[-1].outcome.before, verdicts[-1].outcome.after) == (0, 3.33)
+
+
 def test_a_loose_objective_can_still_fire():
     records = requests([100] * 20 + [0] * 80, [0] * 20 + [100] * 80)
     assert len(incidents(records, {**ERROR_SLO, "objective": 80})) == 1

@@ -127,7 +127,7 @@ class RowBuilder:
             self._dropped["conflicting_writers"] += int(conflicting.sum())
             self.conflicting.update(series[counter][conflicting].tolist())
         too_old = elapsed[counter] > max(2 * _LONGEST_INTERVAL, 4 * self._step)
-        amounts[counter] = np.where(conflicting | too_old, np.nan, increases)
+        amounts[counter] = np.where(too_old, np.nan, increases)
         spans[counter] = elapsed[counter]
         return amounts, spans, counter & (restarted | ~(values >= last_value))
 

@@ -7,6 +7,7 @@ import msgspec
 
 from rootward.config.load import load_config
 from rootward.config.schema import Config
+from rootward.detect.error_count import Siblings
 from rootward.detect.selection import Selection
 from rootward.engine import Engine
 from rootward.errors import InputError, suggest
@@ -82,7 +83,9 @@ def _findings(engine: Engine) -> dict[str, Any]:
         }
 
     def per_selector(selections: tuple[Selection, ...]) -> list[dict[str, Any]]:
-        by_size = sorted(selections, key=lambda selection: len(selection.members))
+        by_size = sorted(
+            selections, key=lambda s: -1 if isinstance(s, Siblings) else len(s.members)
+        )
         best = {selection.selector: selection for selection in by_size}
         return [matches(selection) for selection in selections if selection in best.values()]
 

@@ -1,6 +1,7 @@
 """From series as they were scraped to series that an analysis can compare over time."""
 
 from rootward.baseline.window import Window
+from rootward.derive.bookkeeping import without_bookkeeping
 from rootward.derive.deltas import with_quiet_deltas_at_zero
 from rootward.derive.histograms import with_histograms_summarised
 from rootward.derive.pods import with_pods_joined
@@ -17,4 +18,4 @@ def derived(window: Window) -> Window:
 
 def summarised(window: Window) -> Window:
     """The part of `derived` that later rows cannot change, and that is thus safe to store."""
-    return with_histograms_summarised(with_quiet_deltas_at_zero(window))
+    return with_histograms_summarised(with_quiet_deltas_at_zero(without_bookkeeping(window)))

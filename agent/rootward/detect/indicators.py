@@ -10,6 +10,7 @@ from rootward.baseline.histogram import count_under, quantile
 from rootward.baseline.rows import Row
 from rootward.config.schema import Slo
 from rootward.detect.burn_rate import BurnRateDetector
+from rootward.detect.error_count import ErrorCount, Siblings
 from rootward.detect.reading import Reading
 from rootward.detect.selection import BucketSelection, Selection
 from rootward.detect.threshold import ThresholdDetector
@@ -80,26 +81,10 @@ class BadShare(_Budgeted):
     ) -> None:
         super().__init__(step, objective, min_events)
         self._bad, self._total = self.selections = Selection(bad), Selection(total)
-        self._rising_at = -math.inf
-        self._step = step
+        self._errors = ErrorCount(self._bad, self._total, step)
 
     def measure(self, row: Row) -> Measurement:
-        bad, total = self._bad.joint(row.values), self._total.joint(row.values)
-        if not math.isnan(bad):
-            self._rising_at = row.time if bad > 0 else -math.inf
-        elif not self._bad_went_missing(row):
-            bad = 0
-        return self._judge(bad, total)
-
-    def _bad_went_missing(self, row: Row) -> bool:
-        """An error counter is often absent until the first error, and again after a restart.
-
-        But one that vanishes while it rises, with no restart, is lost data and not good news.
-        """
-        if row.time - self._rising_at >= 3600 or not self._bad.is_cumulative:
-            return False
-        others = np.setdiff1d(self._total.positions, self._bad.positions)
-        return not (row.began[others] >= self._rising_at - 4 * self._step).any()
+        return self._judge(self._errors.rate(row), self._total.joint(row.values))
 
 
 class SlowShare(_Budgeted):
@@ -167,6 +152,19 @@ class Level(Indicator):
         return selection.joint(row.values, np.max)
 
 
+class ErrorLevel(Level):
+    """A level whose selector picks a status, such as `code=~"5.."`, that may not exist yet."""
+
+    def __init__(self, series: Selector, slo: Slo, step: float) -> None:
+        super().__init__(series, slo, step)
+        self._siblings = Siblings(series)
+        self._errors = ErrorCount(self.selections[0], self._siblings, step)
+        self.selections = (self.selections[0], self._siblings)
+
+    def _value(self, row: Row) -> float:
+        return self._errors.rate(row) if self._siblings.per_second else super()._value(row)
+
+
 class _SummaryQuantile(Selection):
     def __init__(self, selector: Selector, q: float) -> None:
         super().__init__(selector)
@@ -212,6 +210,8 @@ def indicator_for(slo: Slo, step: float) -> Indicator:
             return SlowShare(series, under, step, objective, slo.min_events)
         case Slo(series=Selector() as series, quantile=float(q)):
             return Quantile(series, q, slo, step)
+        case Slo(series=Selector() as series) if Siblings.differ(series):
+            return ErrorLevel(series, slo, step)
         case Slo(series=Selector() as series):
             return Level(series, slo, step)
     raise AssertionError(f"the config admitted an SLO of no known kind: {slo.name}")

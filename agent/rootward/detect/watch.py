@@ -53,7 +53,7 @@ class Watch:
         # Later still, the rows before the incident would be leaving the ring.
         self._last_review = config.baseline_rows // 4
         self._next_review = 0
-        self._settled_until = -math.inf
+        self.settled_until = -math.inf
         self._has_data = self._hurting = self.ever_had_data = False
 
     def measure(self, row: Row) -> bool | None:
@@ -65,7 +65,7 @@ class Watch:
 
     def update(self, row: Row) -> Ask | None:
         breached = self.measure(row)
-        if row.time <= self._settled_until:
+        if row.time <= self.settled_until:
             return None
         if self.judged:
             self._tracker.update(breached)
@@ -151,11 +151,11 @@ class Watch:
             tracker.streak,
             tracker.blind,
             self._next_review,
-            self._settled_until,
+            self.settled_until,
         )
 
     def restore(self, saved: SavedWatch) -> None:
         tracker = self._tracker
         tracker.firing, tracker.streak, tracker.blind = saved.firing, saved.streak, saved.blind
         self.incident, self._next_review = saved.incident, saved.next_review
-        self._settled_until = saved.settled_until
+        self.settled_until = saved.settled_until

@@ -81,14 +81,14 @@ class Watchlist:
     def outcome_history(self, watch: Watch) -> History:
         return self._outcomes[watch].history()
 
-    def forget(self, positions: Ints) -> None:
+    def forget(self, positions: Ints, now: float) -> None:
         """Lets go of series, of scopes that have none left, and of watches made for an alert."""
         for scope, watches in list(self._by_scope.items()):
             selections = [found for watch in watches for found in watch.indicator.selections]
             for selection in selections:
                 selection.forget(positions)
             is_gone = self._config.scope_label and not any(found.members for found in selections)
-            if is_gone and not any(watch.incident for watch in watches):
+            if is_gone and not any(w.incident or w.settled_until > now for w in watches):
                 ended = watches
             else:
                 ended = [watch for watch in watches if not (watch.judged or watch.incident)]

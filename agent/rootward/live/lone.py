@@ -26,6 +26,8 @@ ShardFactory = Callable[[Config, Outbox, SavedShard, int | None], Shard]
 
 
 class Lone:
+    connected = True
+
     def __init__(self, config: Config, sinks: Sequence[Sink], new_shard: ShardFactory) -> None:
         self._every = config.snapshot_every
         self._keeper = Keeper(config.state_dir) if config.state_dir else None

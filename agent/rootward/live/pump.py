@@ -15,9 +15,10 @@ from rootward.ingest.kafka.pacing import SETTLE_SECONDS, Pacer
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.live.alert_desk import AlertDesk
 from rootward.live.worker import Worker
+from rootward.routing.upstream import Upstream
 from rootward.status import InputStatus
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.25
 _CLOCK_CHECK_SECONDS = 10
 
 
@@ -27,6 +28,7 @@ class Pump:
         self._intake = Intake(config, engine.table, engine.dropped)
         self._lateness = config.lateness_seconds
         self._pacer = Pacer(self._lateness)
+        self._upstream = Upstream(config, engine.store.clock)
         self._silence_seconds = self._lateness + 4 * config.step
         self._heard_at = time.monotonic()
         self._clocks_checked = (-math.inf, -math.inf)
@@ -46,6 +48,7 @@ class Pump:
         batches = self._source.poll(_POLL_SECONDS, paused)
         self._note_backlog()
         for batch in batches:
+            self._upstream.note(batch)
             samples = self._intake.samples(batch)
             self._engine.accept(samples)
             median = float(np.median(samples.times)) if samples.size else None
@@ -56,7 +59,8 @@ class Pump:
         now = time.monotonic()
         if paused or not self._source.connected:
             self._pacer.interrupted(now)
-        self._close_rows(self._pacer.watermark(self._store.clock.now, self._source.lags, now))
+        watermark = self._pacer.watermark(self._store.clock.now, self._source.lags, now)
+        self._close_rows(min(watermark, self._upstream.limit))
         self._check_clocks(now)
         silent = now - self._heard_at > self._lateness
         for job in self.alerts.jobs(now, catching_up=self.catching_up, silent=silent):
@@ -76,7 +80,9 @@ class Pump:
         unread = any(source.positions[at] < end for at, end in self._backlog_ends.items())
         if (unread and not self._pacer.caught_up) or self._worker.waiting:
             self._behind_at = now
-        self.catching_up &= now - self._behind_at < SETTLE_SECONDS + 2 * _POLL_SECONDS
+        if self._upstream.replaying:
+            self.catching_up, self._behind_at = True, now
+        self.catching_up &= now - self._behind_at < SETTLE_SECONDS + 4 * _POLL_SECONDS
 
     @property
     def _room(self) -> int:
@@ -96,7 +102,8 @@ class Pump:
     def _check_clocks(self, now: float) -> None:
         checked_at, stream_time = self._clocks_checked
         moved_on = self._store.clock.now > stream_time + self._lateness
-        if self._pacer.caught_up and moved_on and now > checked_at + _CLOCK_CHECK_SECONDS:
+        caught_up = self._pacer.caught_up and self._upstream.caught_up
+        if caught_up and moved_on and now > checked_at + _CLOCK_CHECK_SECONDS:
             self._clocks_checked = now, self._store.clock.now
             self._store.drop_wrong_clocks()
 

@@ -1,11 +1,12 @@
 """An engine with its own partitions, poll loop and analyst. A lone agent has just one."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from rootward.analyst import Analyst
 from rootward.config.schema import Config
 from rootward.engine import Engine
+from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.live.pump import Pump
 from rootward.live.worker import TimeLimit, Worker
@@ -44,6 +45,10 @@ class Shard:
         for thread in self._threads:
             thread.start()
 
+    @property
+    def positions(self) -> Mapping[Partition, int]:
+        return self._source.positions
+
     def _poll(self) -> None:
         while not self._stopping.is_set():
             self.pump.turn()
@@ -70,7 +75,7 @@ class Shard:
     def check(self) -> None:
         """Raises if a thread has died, since a silent agent is worse than a restarted one."""
         for thread in self._threads:
-            if not thread.is_alive():
+            if not thread.is_alive() and not self._stopping.is_set():
                 raise RuntimeError(f"the {thread.name} thread died")
 
     def stop(self) -> None:

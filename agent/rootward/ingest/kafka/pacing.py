@@ -21,7 +21,7 @@ class Pacer:
         self._waiting_since: dict[Partition, float] = {}
         self._behind: list[Partition] = []
         self._recent: deque[tuple[float, float]] = deque([(-math.inf, -math.inf)])
-        self._busy_at = -math.inf
+        self._busy_at = math.inf
 
     @property
     def caught_up(self) -> bool:
@@ -39,6 +39,10 @@ class Pacer:
         self._waiting_since = dict.fromkeys(self._waiting_since, now)
 
     def watermark(self, stream_time: float, lags: Mapping[Partition, int], now: float) -> float:
+        if not lags:
+            # Nothing is known of the partitions yet, and restored rows may still lack samples.
+            return -math.inf
+        self._busy_at = min(self._busy_at, now)
         since = self._waiting_since
         self._waiting_since = since = {at: since.get(at, now) for at, lag in lags.items() if lag}
         self._behind = [at for at in since if now - since[at] < _STUCK_SECONDS]
@@ -49,7 +53,7 @@ class Pacer:
         self._recent.append((now, stream_time))
         while self._recent[1][0] < now - SETTLE_SECONDS:
             self._recent.popleft()
-        slowest = min((self._reached.get(at, -math.inf) for at in lags), default=-math.inf)
+        slowest = min(self._reached.get(at, -math.inf) for at in lags)
         settled = max(self._recent[0][1], slowest - self._lateness)
         unread = min((self._reached.get(at, -math.inf) for at in self._behind), default=math.inf)
         return min(stream_time - self._lateness, unread - self._lateness, settled)

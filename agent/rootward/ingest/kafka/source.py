@@ -137,8 +137,10 @@ class KafkaSource:
     def _last_record_times(self, ends: dict[Any, int]) -> dict[Any, float]:
         """Infinite where no record comes back, as when the last offset is a transaction marker."""
         self._consumer.pause(*self._consumer.assignment())
-        for at, end in ends.items():
-            self._consumer.seek(at, end - 1)
+        for at in self._consumer.assignment():
+            # The client refuses to poll while any partition lacks a position.
+            self._consumer.seek(at, max(self._ends[Partition(*at)] - 1, 0))
+        for at in ends:
             self._consumer.resume(at)
         times: dict[Any, float] = {}
         deadline = time.monotonic() + _WAIT_MS / 1000
@@ -152,6 +154,10 @@ class KafkaSource:
         wanted, current = {_native(at) for at in paused}, self._consumer.paused()
         self._consumer.pause(*wanted - current)
         self._consumer.resume(*current - wanted)
+        if not any(self.lags.values()):
+            # Waiting here and not in the client turns a trickle into batches, which cost far less.
+            time.sleep(seconds)
+            seconds = 0
         try:
             fetched: dict[Any, list[Any]] = self._consumer.poll(seconds * 1000)
         except OffsetOutOfRangeError as error:
