@@ -71,6 +71,11 @@ def test_bad_input_exits_2_with_one_line(run, table, arguments, expected):
     assert expected in error
 
 
+def test_a_header_in_capitals_keeps_its_services(table):
+    verdict = rootward.analyze(table.rename(columns=str.upper), 'latency{service="web"}', START)
+    assert verdict.ranking[0].service == "DB"
+
+
 def test_an_outcome_that_two_columns_claim_is_refused(table):
     with pytest.raises(rootward.InputError, match="several different columns"):
         rootward.analyze(table.set_axis(["time", "a", "a", "b", "c"], axis=1), "a")

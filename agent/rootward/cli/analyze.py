@@ -54,6 +54,8 @@ def _write_report(arguments: Namespace, history: History, outcome: str, verdict:
 
 
 def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> History:
+    if str(arguments.file).startswith(("http:", "https:")):
+        raise InputError("give a server's address with --prometheus")
     for option in ("query", "start", "end", "step"):
         if getattr(arguments, option):
             raise InputError(f"--{option} goes with --prometheus, not with a file")

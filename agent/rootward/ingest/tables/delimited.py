@@ -85,10 +85,11 @@ def _frame(
     body: list[str], layout: Layout, width: int, decimal: DecimalMark | None, as_text: bool
 ) -> pd.DataFrame:
     check_size(len(body), width)
-    # A full row of empty cells goes first, or a long first row would lose its end in silence.
+    # A stand-in for the header fixes the width, whatever the first row holds.
     top = layout.separator.join(['""'] * width)
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        # pandas only warns when it cuts a long first row short.
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             frame = pd.read_csv(
                 io.BytesIO("\n".join([top, *body]).encode()),
                 sep=layout.separator,
@@ -104,7 +105,7 @@ def _frame(
                 engine="c",
                 low_memory=False,
             )
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
         raise InputError(_explained(str(error), layout)) from None
     first = layout.body.start + 1
     frame.index = pd.RangeIndex(first, first + len(frame), name=LINE)

@@ -129,6 +129,9 @@ def _series_named(names: list[str], naming: Naming, losses: Losses) -> list[Seri
     series = {}
     for name in names:
         one = naming.column(name)
+        if one.labels and name.isupper() and one.labels.keys().isdisjoint(naming.service_labels):
+            # A header in capitals would hide the labels that name services and pods.
+            one = naming.labelled({key.lower(): value for key, value in one.labels.items()})
         if one.name in series:
             raise InputError(f"two columns are the same series, spelt differently: {name!r}")
         series[one.name] = one

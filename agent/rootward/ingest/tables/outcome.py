@@ -59,4 +59,13 @@ def _matching(wanted: str, series: Sequence[Series]) -> list[str]:
             for one in series
             if loose == folded(f"{one.service}/{one.metric.partition('{')[0]}")
         ]
-    return [one.name for one in series if selector.matches(one.labels or {NAME: one.metric})]
+    labels = {one.name: one.labels or {NAME: one.metric} for one in series}
+    exact = [name for name, own in labels.items() if selector.matches(own)]
+    if exact or "~" in wanted:
+        return exact
+    loosely = Selector(wanted.lower())
+    return [
+        name
+        for name, own in labels.items()
+        if loosely.matches({key.lower(): value.lower() for key, value in own.items()})
+    ]
