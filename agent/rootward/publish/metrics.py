@@ -1,19 +1,21 @@
 """Names every exported metric, and builds them at scrape time so that old causes vanish."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterator
 from enum import Enum
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from rootward.publish.text import printable
 from rootward.status import InputStatus, SinkStatus, SloState, SloStatus, Status
 from rootward.verdict import Verdict
 
-MOST_CAUSES = 5
-_LONGEST_LABEL = 200
+MOST_CAUSES, MOST_EDGES = 5, 20
+LONGEST_LABEL = 200
 
 
 class Exported(Enum):
@@ -25,6 +27,16 @@ class Exported(Enum):
         "slo scope service role rank",
     )
     CAUSE_SHARE = ("cause_share", "Part of the outcome's change explained.", "slo scope service")
+    GRAPH_NODE = (
+        "cause_graph_node",
+        "1 for a ranked service, or one on its path to the SLO.",
+        "slo scope service role",
+    )
+    GRAPH_EDGE = (
+        "cause_graph_edge",
+        "1 for a step on a ranked service's path to the SLO.",
+        "slo scope source target",
+    )
     VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo scope status")
     ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo scope")
     SLO_STATE = ("slo_state", "1 for the state that an SLO is in.", "slo scope state")
@@ -61,6 +73,10 @@ class Exported(Enum):
     def __str__(self) -> str:
         return self._name
 
+    @property
+    def is_counter(self) -> bool:
+        return self._name.endswith("_total")
+
 
 Point = tuple[Exported, float | None, *tuple[str, ...]]
 
@@ -72,18 +88,24 @@ class StatusCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         ordered = sorted(_points(self._status()), key=lambda point: str(point[0]))
         for metric, points in groupby(ordered, key=lambda point: point[0]):
-            family_type = (
-                CounterMetricFamily if str(metric).endswith("_total") else GaugeMetricFamily
-            )
+            family_type = CounterMetricFamily if metric.is_counter else GaugeMetricFamily
             family = family_type(str(metric), metric.description, labels=metric.labels)
             unique = {
-                tuple(label[:_LONGEST_LABEL] for label in labels): value
+                tuple(map(_label, labels)): value
                 for _, value, *labels in points
                 if value is not None and not math.isnan(value)
             }
             for labels, value in unique.items():
                 family.add_metric(labels, value)
             yield family
+
+
+def _label(text: str) -> str:
+    """Short and on one line. The checksum keeps apart long names that begin alike."""
+    shown = text if text.isprintable() else printable(text)
+    if len(shown) <= LONGEST_LABEL:
+        return shown
+    return f"{shown[: LONGEST_LABEL - 9]}…{zlib.crc32(shown.encode()):08x}"
 
 
 def _points(status: Status) -> Iterator[Point]:
@@ -98,8 +120,11 @@ def _points(status: Status) -> Iterator[Point]:
         yield Exported.SNAPSHOT_FAILURES, status.snapshots.failures
     for slo in status.input.slos:
         yield from _slo_points(slo)
-    for verdict in status.firing:
+    # Two alerts can open incidents under one name, and their rankings must not mix.
+    by_age = sorted(status.firing, key=lambda verdict: verdict.alerted or 0)
+    for verdict in {(verdict.slo, verdict.scope): verdict for verdict in by_age}.values():
         yield from _verdict_points(verdict)
+        yield from _graph_points(verdict)
     for sink in status.sinks:
         yield from _sink_points(sink)
 
@@ -136,6 +161,18 @@ def _verdict_points(verdict: Verdict) -> Iterator[Point]:
     for rank, entry in enumerate(verdict.ranking[:MOST_CAUSES], 1):
         yield Exported.CAUSE_SCORE, entry.score, *which, entry.service, entry.role, str(rank)
         yield Exported.CAUSE_SHARE, entry.share, *which, entry.service
+
+
+def _graph_points(verdict: Verdict) -> Iterator[Point]:
+    which, leading = (verdict.slo, verdict.scope or ""), verdict.ranking[:MOST_CAUSES]
+    steps = dict.fromkeys(step for entry in leading for step in pairwise(entry.path))
+    edges = list(steps)[:MOST_EDGES]
+    roles = {entry.service: entry.role for entry in verdict.ranking}
+    # Grafana fails on an edge whose end is not a node.
+    for service in [*(entry.service for entry in leading), *(end for e in edges for end in e)]:
+        yield Exported.GRAPH_NODE, 1, *which, service, roles.get(service, "")
+    for source, target in edges:
+        yield Exported.GRAPH_EDGE, 1, *which, source, target
 
 
 def _sink_points(sink: SinkStatus) -> Iterator[Point]:

@@ -1,0 +1,47 @@
+"""An agent's status with every part filled in."""
+
+from rootward.status import InputStatus, SinkStatus, SloStatus, SnapshotStatus, Status
+from rootward.verdict import RankedService, Verdict
+
+AWKWARD_NAMES = (
+    '<img src=x onerror="alert(1)">\\ ${job} {{slo}} é',
+    "a\nrootward_shards 9\r\0",
+    "<&>" * 1333 + "1",
+    "<&>" * 1333 + "2",
+)
+
+
+def ranked(*services):
+    """The first is the cause. Each has half the share of the one before, and a path to `web`."""
+    return tuple(
+        RankedService(
+            service=service,
+            role="symptom" if place else "cause",
+            score=0.9 / (place + 1),
+            share=0.8 / 2**place,
+            evidence=(),
+            path=(service, "web"),
+        )
+        for place, service in enumerate(services)
+    )
+
+
+def verdict(ranking, **changes):
+    facts = {"id": "latency-1", "revision": 1, "state": "firing", "slo": "latency", "onset": 1}
+    return Verdict(**facts | {"status": "found", "reason": "", "ranking": tuple(ranking)} | changes)
+
+
+def full_status(*firing):
+    status = InputStatus(
+        connected=True,
+        lags={"metrics": 0},
+        samples=10,
+        dropped={"malformed": 1},
+        alerts={"explained": 1},
+        series=2,
+        history_seconds=60,
+        row_time=1,
+        slos=(SloStatus("latency", "firing", 0.5, {300: 20, 3600: 15}, 1),),
+    )
+    sinks = (SinkStatus("kafka", 0, 1, 0, 0),)
+    return Status(status, firing, sinks=sinks, snapshots=SnapshotStatus(1, 0))
