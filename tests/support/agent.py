@@ -32,8 +32,8 @@ def write_config(folder, settings, **kafka):
 
 class Agent(Process):
     def __init__(self, folder, settings, env=None, **kafka):
-        port = free_port()
-        http = {"listen": f"127.0.0.1:{port}", **settings.get("http", {})}
+        http = {"listen": f"127.0.0.1:{free_port()}", **settings.get("http", {})}
+        port = int(http["listen"].rpartition(":")[2])
         self.config = write_config(folder, {**settings, "http": http}, **kafka)
         self.url = f"http://127.0.0.1:{port}"
         super().__init__([*ROOTWARD, "run", "--config", self.config], folder / "log", port, env)

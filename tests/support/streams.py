@@ -32,17 +32,21 @@ def record(name, seconds, value, **labels):
     return json.dumps({**fields, "value": str(value)}).encode()
 
 
-def slow_database(rows=200, faulty=range(160, 200), step=15, seed=0, culprit="db"):
+def slow_database(
+    rows=200, faulty=range(160, 200), step=15, seed=0, culprit="db", start=0, **labels
+):
     """Web latency follows one of three backends, whose disk is slow in the `faulty` rows."""
     rng = np.random.default_rng(seed)
     for row in range(rows):
         waits = {name: rng.normal(0.01, 0.001) for name in ("db", "cache", "search")}
         waits[culprit] += 0.2 * (row in faulty)
         latency = 0.1 + 2 * sum(waits.values()) + rng.normal(0, 0.002)
-        yield record("request_seconds", row * step, latency, service="web")
+        yield record("request_seconds", start + row * step, latency, service="web", **labels)
         for service, wait in waits.items():
-            yield record("disk_wait_seconds", row * step, wait, service=service)
-            yield record("memory_bytes", row * step, rng.normal(1e9, 1e6), service=service)
+            yield record("disk_wait_seconds", start + row * step, wait, service=service, **labels)
+            yield record(
+                "memory_bytes", start + row * step, rng.normal(1e9, 1e6), service=service, **labels
+            )
 
 
 def replayed(records, **settings):

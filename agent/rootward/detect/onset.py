@@ -34,7 +34,7 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
     rows, first = _searchable(window, values, alert)
     if first >= len(rows) or values[rows].min() == values[rows].max():
         return None
-    values[rows] /= np.abs(values[rows]).max()
+    values[rows] = _without_rounding(values[rows]) / np.abs(values[rows]).max()
 
     run = _incident(values[rows], first, prompted=alert is not None)
     if alert is None and (run is None or run.evidence < SLIGHT * (run.stop - run.start)):
@@ -52,6 +52,13 @@ def find_onset(window: Window, outcome: int, alert: float | None) -> int | None:
     if run is None:
         return None
     return int(rows[_first_stage(values[rows], window.times[rows], run, first)])
+
+
+def _without_rounding(values: Floats) -> Floats:
+    """A flat series can read back a few digits apart, which must not look like a first stage."""
+    level = float(np.median(values))
+    slight = np.abs(values - level) < min(1e-6 * abs(level), 1e-4 * np.ptp(values))
+    return np.where(slight, level, values)
 
 
 def _searchable(window: Window, values: Floats, alert: float | None) -> tuple[Ints, int]:

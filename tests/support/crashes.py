@@ -1,0 +1,72 @@
+"""Kills the real agent at random moments while the shop's incident streams in."""
+
+import random
+import signal
+import time
+from collections import Counter
+
+import numpy as np
+
+from rootward.simulate import shop
+from rootward.state.archive import read_snapshot
+from tests.support.agent import Agent
+from tests.support.processes import eventually
+
+SETTINGS = {**shop.CONFIG, "state_dir": "state", "snapshot_every": "200ms"}
+
+
+def run_with_kills(cluster, folder, kills, seed):
+    """The distinct verdicts published, the final state, and when the kills fell."""
+    rng, moments = random.Random(seed), Counter()
+    records = list(shop.simulate("slow-disk", seed=1).records())
+    metrics, verdicts = cluster.topic(), cluster.topic(1)
+    kafka = {"brokers": [cluster.address], "topics": [metrics], "verdict_topic": verdicts}
+    # The incident is in the last third of the records, and most kills should fall there.
+    cuts = [0, *np.linspace(0.62 * len(records), len(records), kills + 1).astype(int)]
+    unfinished = folder / "state" / "snapshot.unfinished"
+    folder.mkdir(exist_ok=True)
+
+    with Agent(folder, SETTINGS, **kafka) as agent:
+        for start, end in zip(cuts[:-2], cuts[1:-1], strict=True):
+            cluster.produce(metrics, records[start:end])
+            time.sleep(rng.uniform(0, 3))
+            moments["mid-incident"] += bool(agent.value("slo_state", state="firing"))
+            unfinished.unlink(missing_ok=True)
+            deadline = time.monotonic() + rng.choice([0, 5])
+            while time.monotonic() < deadline and not unfinished.exists():
+                time.sleep(0.0005)
+            agent.stop(signal.SIGKILL)
+            moments["mid-snapshot"] += unfinished.exists()
+            agent.start()
+        cluster.produce(metrics, records[cuts[-2] :])
+        eventually(lambda: _is_settled(agent, shop.NEW_YEAR_AFTERNOON), seconds=120)
+        assert agent.stop() == 0
+        assert "damaged" not in agent.output
+
+    distinct = {(v["id"], v["revision"]): v for v in cluster.verdicts(verdicts)}
+    return list(distinct.values()), state_in(folder / "state" / "snapshot.npz"), moments
+
+
+def _is_settled(agent, end):
+    busy = ("kafka_lag_records", "analysis_backlog", "sink_waiting")
+    closed = agent.value("last_row_timestamp_seconds") >= end - 60
+    return closed and agent.value("input_silence_seconds") > 3 and not any(map(agent.value, busy))
+
+
+def state_in(path):
+    """What a snapshot holds, apart from the order in which the series happened to arrive."""
+    shard = read_snapshot(path).shard
+    store = shard.engine.store
+    ring, history = store.ring, {}
+    for position, series in enumerate(store.series):
+        blocks = [block.differences[block.slots[position]].tobytes() for block in ring.blocks]
+        recent = np.array([row[position] for row in ring.recent]).tobytes()
+        history[str(sorted(series.labels.items()))] = blocks, recent
+    return {
+        "last row": store.grid.closed,
+        "history": history,
+        "waiting samples": store.grid.waiting.size,
+        "records read": sum(offset for _, offset in shard.positions),
+        "watches": shard.engine.watches,
+        "verdicts": [case.verdict for case in shard.cases],
+    }
