@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 
 from rootward.causal.evidence import MOST_EXAMPLES
 from rootward.errors import InputError
-from rootward.ingest.call_graph import GraphSource, named_as, read_call_graph
+from rootward.ingest.call_graph import GraphSource, mismatches, named_as, read_call_graph
 from rootward.ingest.tables.dates import DateOrder
 from rootward.ingest.tables.files import read_table
 from rootward.ingest.tables.history import History, Losses, history_of
@@ -102,8 +102,7 @@ def explain(
         )
     services = {series.service for series in window.series}
     graph = named_as(graph, services)
-    if graph and not any(services.issuperset(call) for call in graph):
-        history.losses.notes.append("No call in the graph joins two services of the data.")
+    history.losses.notes += mismatches(graph, services)
     diagnosis = investigate(
         window, name, start=start, graph=graph, method=method, ancestors=ancestors
     )

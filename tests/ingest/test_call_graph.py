@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from rootward.errors import InputError
-from rootward.ingest.call_graph import named_as, read_call_graph
+from rootward.ingest.call_graph import mismatches, named_as, read_call_graph
 
 CALLS = [("web", "NA"), ("NA", "007")]
 
@@ -35,3 +35,10 @@ def test_a_graph_without_a_header_is_refused(tmp_path):
 
 def test_names_take_the_spelling_of_the_data():
     assert named_as([("Web", "orders_db")], {"web", "orders-db"}) == [("web", "orders-db")]
+
+
+def test_a_misspelt_name_is_noted_but_not_a_service_without_metrics():
+    graph = [("web", "cart"), ("web", "paymnt"), ("web", "bank")]
+    [note] = mismatches(graph, {"web", "cart", "payment"})
+    assert "'paymnt'" in note
+    assert "No call" in mismatches(graph, {"other"})[0]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 GraphSource = str | os.PathLike[str] | Iterable[tuple[str, str]] | None
 
+_MOST_NAMES_CHECKED = 20
 _ENDS = (
     ("caller", "callee"),
     ("client", "server"),
@@ -69,3 +71,16 @@ def named_as(graph: Sequence[tuple[str, str]], services: Collection[str]) -> lis
         return name if name in services else spellings.get(folded(name), name)
 
     return [(spelt(caller), spelt(callee)) for caller, callee in graph]
+
+
+def mismatches(graph: Sequence[tuple[str, str]], services: set[str]) -> list[str]:
+    """Notes on names that look misspelt. A service that merely has no metrics is usual."""
+    named = {name for call in graph for name in call}
+    notes = [
+        f"The graph's {name!r} has no series; did you mean {near[0]!r}?"
+        for name in sorted(named - services)[:_MOST_NAMES_CHECKED]
+        if (near := get_close_matches(name, services, n=1, cutoff=0.8))
+    ]
+    if graph and not any(services.issuperset(call) for call in graph):
+        notes.append("No call in the graph joins two services of the data.")
+    return notes

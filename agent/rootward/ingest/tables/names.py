@@ -1,6 +1,7 @@
 """Finds a column by name, whatever its letter case and spacing."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from rootward.errors import InputError
@@ -8,7 +9,7 @@ from rootward.errors import InputError
 
 def folded(name: str) -> str:
     """The same for `Disk wait`, `disk_wait` and ` DISK-WAIT`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int | None:
