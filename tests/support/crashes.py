@@ -4,6 +4,7 @@ import random
 import signal
 import time
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def run_with_kills(cluster, folder, kills, seed):
     folder.mkdir(exist_ok=True)
 
     with Agent(folder, SETTINGS, **kafka) as agent:
-        for start, end in zip(cuts[:-2], cuts[1:-1], strict=True):
+        for start, end in pairwise(cuts[:-1]):
             cluster.produce(metrics, records[start:end])
             time.sleep(rng.uniform(0, 3))
             moments["mid-incident"] += bool(agent.value("slo_state", state="firing"))

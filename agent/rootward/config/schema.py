@@ -141,7 +141,7 @@ class Limits(Section, frozen=True, kw_only=True):
     scopes: Positive = 200
     labels: Positive = 64
     label_length: Positive = 4096
-    record_bytes: Positive = 16 * 1024 * 1024
+    record_bytes: Positive = 8 * 1024 * 1024
     analysis_time: Duration = Duration(60)
 
 

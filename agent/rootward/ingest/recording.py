@@ -16,12 +16,14 @@ from typing import IO, Literal
 
 import msgspec
 
+from rootward.config.schema import Limits
 from rootward.errors import InputError
 from rootward.ingest.batch import Batch, Partition
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
+_RECORD_BYTES = Limits().record_bytes
 _BATCH_RECORDS, _BATCH_BYTES = 10_000, 4 * 1024 * 1024
 
 
@@ -64,7 +66,7 @@ def recording_to(path: Path) -> Iterator[Recorder]:
         yield Recorder(file)
 
 
-def read_recording(path: Path, record_bytes: int = 16 * 1024 * 1024) -> Iterator[Batch]:
+def read_recording(path: Path, record_bytes: int = _RECORD_BYTES) -> Iterator[Batch]:
     with _opened(path, "rb") as file:
         lines = _lines(file, path, longest=2 * record_bytes)
         first = next(lines, b"").removeprefix(BOM_UTF8)
