@@ -1,5 +1,6 @@
 """The `rootward` command. Each subcommand's module is imported only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # The matrices are small, and under a CPU quota more threads only get the process throttled.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     # The client reports every reconnection. The agent reports the outage, at a bounded rate.
     logging.getLogger("kafka").setLevel(logging.CRITICAL)
