@@ -1,57 +1,89 @@
-"""The table that a report carries inside it, and the command that analyses it."""
+"""The files that a report carries inside it, and the command that analyses them."""
 
 import base64
 import re
 import shlex
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from rootward.baseline.window import Window
 from rootward.case import Exhibit
-from rootward.publish.pages.table import column_names, table_csv
+from rootward.detect.onset import find_onset
+from rootward.publish.pages.table import calls_csv, column_names, table_csv
 from rootward.verdict import Verdict
 
 MOST_BYTES = 1_000_000
+_MOST_CALLS_BYTES = 50_000
 _MOST_NORMAL_ROWS, _MOST_INCIDENT_ROWS = 1500, 1000
 
 
 @dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+    @property
+    def url(self) -> str:
+        return f"data:text/csv;base64,{base64.b64encode(self.content).decode()}"
+
+
+@dataclass(frozen=True)
 class Download:
-    file_name: str
-    url: str
-    command: list[str]
-    """Its words, each quoted for a shell."""
+    table: File
     series: int
     rows: int
-    size: int
+    calls: File | None
+    """The links on the verdict's paths. Without them a caller and its callee can look alike."""
+    command: list[str]
+    """Its words, each quoted for a shell."""
 
 
 def download_of(exhibit: Exhibit, verdict: Verdict) -> Download | None:
-    """The rows around the onset, of as many series as fit. None if not even the outcome does."""
+    """None if not even the outcome fits."""
+    if not (fitted := _fitted(exhibit, verdict.onset)):
+        return None
+    part, content = fitted
+    stem = f"incident-{re.sub(r'[^A-Za-z0-9]+', '-', verdict.id)[-60:].strip('-')}"
+    table, calls = File(f"{stem}.csv", content), _calls(f"{stem}-calls.csv", verdict)
+    words = ["rootward", "analyze", table.name, "--outcome", *column_names(part.series[:1])]
+    if _needs_start(part, verdict):
+        words += ["--incident-start", str(verdict.onset).removesuffix(".0")]
+    if calls:
+        words += ["--graph", calls.name]
+    return Download(table, len(part.series), len(part.times), calls, [*map(shlex.quote, words)])
+
+
+def _fitted(exhibit: Exhibit, onset: float | None) -> tuple[Exhibit, bytes] | None:
+    """The rows around the onset, of as many series as fit."""
     rows = np.flatnonzero(exhibit.normal)
-    times = exhibit.times[rows]
-    onset = int(np.searchsorted(times, np.inf if verdict.onset is None else verdict.onset))
-    rows = rows[max(onset - _MOST_NORMAL_ROWS, 0) : onset + _MOST_INCIDENT_ROWS]
-    count = len(exhibit.series)
+    first = int(np.searchsorted(exhibit.times[rows], np.inf if onset is None else onset))
+    rows = rows[max(first - _MOST_NORMAL_ROWS, 0) : first + _MOST_INCIDENT_ROWS]
+    times, normal, count = exhibit.times[rows], exhibit.normal[rows], len(exhibit.series)
     while count and len(rows):
-        part = Exhibit(
-            exhibit.times[rows],
-            exhibit.series[:count],
-            exhibit.values[:count, rows],
-            exhibit.normal[rows],
-        )
-        table = table_csv(part)
-        if len(table) <= MOST_BYTES:
-            name = f"incident-{re.sub(r'[^A-Za-z0-9]+', '-', verdict.id)[-60:].strip('-')}.csv"
-            url = f"data:text/csv;base64,{base64.b64encode(table).decode()}"
-            command = _command(name, part, verdict.onset)
-            return Download(name, url, command, count, len(rows), len(table))
-        count = int(count * 0.95 * MOST_BYTES / len(table))
+        part = Exhibit(times, exhibit.series[:count], exhibit.values[:count, rows], normal)
+        if len(content := table_csv(part)) <= MOST_BYTES:
+            return part, content
+        count = int(count * 0.95 * MOST_BYTES / len(content))
     return None
 
 
-def _command(file_name: str, exhibit: Exhibit, onset: float | None) -> list[str]:
-    words = ["rootward", "analyze", file_name, "--outcome", *column_names(exhibit.series[:1])]
-    if onset is not None and exhibit.times[0] <= onset <= exhibit.times[-1]:
-        words += ["--incident-start", repr(float(onset)).removesuffix(".0")]
-    return [shlex.quote(word) for word in words]
+def _calls(name: str, verdict: Verdict) -> File | None:
+    steps = {step for entry in verdict.ranking for step in pairwise(entry.path)}
+    content = calls_csv(sorted((caller, callee) for callee, caller in steps))
+    return File(name, content) if content and len(content) <= _MOST_CALLS_BYTES else None
+
+
+def _needs_start(exhibit: Exhibit, verdict: Verdict) -> bool:
+    """The agent searches for the onset, and a given start is analysed a little differently.
+
+    So the command for a live verdict gives one only if a search of the table would miss it.
+    """
+    times, onset = exhibit.times, verdict.onset
+    if onset is None or not times[0] <= onset <= times[-1]:
+        return False
+    if verdict.alerted is None:
+        return True
+    row = find_onset(Window.of(times, exhibit.series, exhibit.values), 0, None)
+    return row is None or bool(times[row] != onset)

@@ -11,7 +11,8 @@ from markupsafe import Markup
 from rootward.publish.text import printable
 from rootward.publish.units import moment, span
 
-_LONGEST_TEXT, _LONGEST_NAME = 500, 80
+_LONGEST_TEXT, _LONGEST_NAME, _LONGEST_WORD = 500, 80, 20
+_JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")
 
 _STYLE = "".join(
     (files(__package__) / "styles" / f"{name}.css").read_text("utf-8")
@@ -34,8 +35,10 @@ def short(text: str, longest: int = _LONGEST_NAME) -> str:
 
 
 def wrappable(name: str, longest: int = _LONGEST_NAME) -> Markup:
-    """A name that wraps between its parts. Not for attributes."""
-    return Markup("<wbr>").join(re.split(r"(?<=[_/:.,{])(?=\w)", printable(short(name, longest))))
+    """Text whose long words wrap between their parts. Not for attributes."""
+    words = printable(short(name, longest)).split(" ")
+    parts = (_JOINTS.split(word) if len(word) > _LONGEST_WORD else [word] for word in words)
+    return Markup(" ").join(map(Markup("<wbr>").join, parts))
 
 
 def _shown(value: object) -> object:

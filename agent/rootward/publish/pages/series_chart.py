@@ -4,6 +4,7 @@ import numpy as np
 
 from rootward.arrays import Floats
 from rootward.case import Exhibit
+from rootward.causal.split import LARGEST_VALUE
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
 from rootward.publish.pages.chart import Chart, Line, trace
 from rootward.publish.pages.timeline import Timeline, usual_step
@@ -12,7 +13,6 @@ from rootward.verdict import Evidence, Verdict
 
 _BAND = (0.005, 0.995)
 _FEWEST_FOR_BAND = 5
-_LARGEST_VALUE = 1e150
 _MOST_DOTS = 24
 _GAP_STEPS = 2.5
 _LOG_RATIO = 30
@@ -37,7 +37,7 @@ class SeriesCharts:
         if evidence.name not in self._positions:
             return None
         values = self._exhibit.values[self._positions[evidence.name]]
-        values = np.where(np.abs(values) < _LARGEST_VALUE, values, np.nan)
+        values = np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)
         seen = ~np.isnan(values)
         if not seen.any():
             return None

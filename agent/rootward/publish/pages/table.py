@@ -1,4 +1,4 @@
-"""An exhibit as a CSV file that `rootward analyze` reads."""
+"""An incident's data as CSV files that `rootward analyze` reads."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ import numpy as np
 
 from rootward.arrays import Floats
 from rootward.case import Exhibit
+from rootward.causal.split import LARGEST_VALUE
 from rootward.naming import Naming, labels_of, written
 from rootward.publish.text import printable
 from rootward.series import NAME, Series
@@ -19,14 +20,17 @@ _DIGITS = 4
 
 def table_csv(exhibit: Exhibit) -> bytes:
     """`time` in Unix seconds, the outcome, then the others. Earlier incidents are left out."""
-    header = io.StringIO()
-    writer = csv.writer(header, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(["time", *column_names(exhibit.series)])
     columns = [exhibit.times[exhibit.normal], *map(_rounded, exhibit.values[:, exhibit.normal])]
-    # A JSON array of numbers is nearly a CSV row, and is written ten times as fast.
+    # A JSON array of numbers is nearly a CSV row, and is written far faster.
     rows = msgspec.json.encode(np.column_stack(columns).tolist())[2:-2]
     rows = rows.replace(b"],[", b"\n").replace(b"null", b"").replace(b".0,", b",")
-    return header.getvalue().encode() + rows + b"\n"
+    return _quoted([["time", *column_names(exhibit.series)]]) + rows + b"\n"
+
+
+def calls_csv(calls: Sequence[tuple[str, str]]) -> bytes:
+    """For `--graph`, without the calls that a spreadsheet would run. Empty if none is left."""
+    safe = [call for call in calls if all(map(_is_inert, call))]
+    return _quoted([("caller", "callee"), *safe]) if safe else b""
 
 
 def column_names(series: Sequence[Series]) -> list[str]:
@@ -39,13 +43,19 @@ def column_names(series: Sequence[Series]) -> list[str]:
     return list(names)[1:]
 
 
+def _quoted(rows: Sequence[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
 def _reads_back(series: Series) -> bool:
     read = Naming().column(series.name)
-    return (read.service, read.pod) == (series.service, series.pod) and series.name.isprintable()
+    return (read.service, read.pod) == (series.service, series.pod)
 
 
 def _is_inert(cell: str) -> bool:
-    return cell[:1].isalnum() or cell.startswith("_")
+    return (cell[:1].isalnum() or cell.startswith("_")) and cell.isprintable()
 
 
 def _labelled(series: Series, **extra: str) -> str:
@@ -62,7 +72,7 @@ def _labelled(series: Series, **extra: str) -> str:
 
 def _rounded(values: Floats) -> Floats:
     """Most digits of a measurement are noise, and would double the file."""
-    finite = values[np.abs(values) < 1e150]
+    finite = values[np.abs(values) < LARGEST_VALUE]
     steps = np.abs(np.diff(finite))
     if not steps.any():
         return values
