@@ -119,11 +119,14 @@ def _gauge(title: str, metric: Exported, unit: str) -> Json:
 
 
 def _input_health() -> list[Json]:
-    flow = {"used": _rate(Exported.SAMPLES), "{{reason}}": _rate(Exported.DROPPED, "reason")}
-    connected = f"1 + {_series(Exported.CONNECTED)} + ({_series(Exported.SHARDS)} == bool 0)"
+    flow = {
+        "used by {{instance}}": _rate(Exported.SAMPLES, "instance"),
+        "{{reason}}": _rate(Exported.DROPPED, "reason"),
+    }
+    doing = f"1 + {_series(Exported.CONNECTED)} * (1 + ({_series(Exported.SHARDS)} == bool 0))"
     states = [("no Kafka", "red"), ("analysing", "green"), ("standing by", "blue")]
     return [
-        panels.timeline("Replicas", "What each one is doing.", {"{{instance}}": connected}, states),
+        panels.timeline("Replicas", "What each analyser does.", {"{{instance}}": doing}, states),
         panels.chart("Samples", "Used, and left out by reason, per second.", "short", flow),
         _gauge("Kafka lag", Exported.LAG, "short"),
         _gauge("Input silence", Exported.SILENCE, "s"),

@@ -29,14 +29,14 @@ def _grew(counter: Exported, window: str, matchers: str = "") -> str:
     return f"increase({series}[{window}]) > 0 or ({series} > 0 unless {series} offset {window})"
 
 
-_SILENT = f"{Exported.SILENCE} > 300"
-_OWN_JOB = f"max_over_time({Exported.CONNECTED}[1d]) >= 0"
+_SILENT_SECONDS = 300
+_ONCE_SEEN = f"max_over_time({Exported.CONNECTED}[1d])"
 
 RULES = (
     Rule(
         "RootwardDown",
         "warning",
-        f'up{{job=~".*rootward.*"}} == 0 or (up == 0 and on (job, instance) {_OWN_JOB})',
+        f'up{{job=~".*rootward.*"}} == 0 or (up == 0 and on (job, instance) {_ONCE_SEEN})',
         "5m",
         "A Rootward process does not answer scrapes.",
         "Read its log, and see whether it was killed for its memory.",
@@ -61,7 +61,9 @@ RULES = (
     Rule(
         "RootwardInputSilent",
         "critical",
-        f"{_SILENT} and {Exported.SHARDS} > 0 and {Exported.CONNECTED} == 1",
+        # One analyser of several may own only partitions that no scope falls into.
+        f"min by (namespace, job) ({Exported.SILENCE} and {Exported.SHARDS} > 0"
+        f" and {Exported.CONNECTED} == 1) > {_SILENT_SECONDS}",
         "5m",
         "The brokers answer, but no sample has arrived for five minutes.",
         "Check the producers. `rootward check --connect` shows what the topics hold.",
@@ -70,7 +72,7 @@ RULES = (
         "RootwardSloHasNoData",
         "warning",
         f'min by (namespace, job, slo) ({Exported.SLO_STATE}{{state="no_data"}}'
-        f" unless on (job, instance) {_SILENT}) == 1",
+        f" unless on (job, instance) {Exported.SILENCE} > {_SILENT_SECONDS}) == 1",
         "30m",
         "Samples arrive, but an SLO has no data in any scope.",
         "`rootward check --connect` shows what its selectors match.",

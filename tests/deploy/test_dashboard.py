@@ -4,7 +4,9 @@ import json
 import re
 import time
 from contextlib import contextmanager
+from dataclasses import replace as changed
 
+import pytest
 from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, start_http_server
 
@@ -140,3 +142,12 @@ def test_scopes_shares_and_awkward_names_reach_the_table_and_the_graph(tmp_path)
             assert list(map(len, drawn_graph(prometheus, job, scope="us"))) == [1, 0]
             (named,) = results(prometheus, "Service to look at", job)
             assert [row["scope"] for row in labels(named)] == ["eu"]
+
+
+@pytest.mark.parametrize(("connected", "shown"), [(True, "standing by"), (False, "no Kafka")])
+def test_a_replica_without_a_shard_never_shows_as_analysing(connected, shown, tmp_path):
+    status = full_status()
+    status = changed(status, shards=0, input=changed(status.input, connected=connected))
+    with exporting(status) as port, scraping(tmp_path, port) as prometheus:
+        states = eventually(lambda: shown_states(prometheus, "Replicas", "honouring"))
+    assert states == {None: shown}

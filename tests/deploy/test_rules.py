@@ -50,6 +50,11 @@ CASES = {
     "a broker outage": (agent(SILENT | {"kafka_connected": ZERO}), ["KafkaUnreachable"]),
     "a short outage": (agent({"kafka_connected": "1x47 0x12"}), []),
     "a quiet topic": (agent(SILENT), ["InputSilent"]),
+    "a quiet topic and a standby": (
+        [HEALTHY | SILENT, STANDBY | {"input_silence_seconds": ZERO}],
+        ["InputSilent"],
+    ),
+    "an analyser with empty partitions": ([HEALTHY, STANDBY | {"shards": ONE}], []),
     "a wrong selector": (agent({NO_DATA: ONE}), ["SloHasNoData"]),
     "one idle scope": (agent({NO_DATA.replace("}", ',scope="test"}'): ONE}), []),
     "lag grows": (agent({LAG: "0+5000x60"}), ["FallingBehind"]),

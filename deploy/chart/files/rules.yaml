@@ -3,7 +3,7 @@ groups:
 - name: rootward
   rules:
   - alert: RootwardDown
-    expr: up{job=~".*rootward.*"} == 0 or (up == 0 and on (job, instance) max_over_time(rootward_kafka_connected[1d]) >= 0)
+    expr: up{job=~".*rootward.*"} == 0 or (up == 0 and on (job, instance) max_over_time(rootward_kafka_connected[1d]))
     for: 5m
     labels:
       severity: warning
@@ -27,7 +27,7 @@ groups:
       summary: The brokers do not answer.
       description: The log has the error. Reading resumes where it stopped.
   - alert: RootwardInputSilent
-    expr: rootward_input_silence_seconds > 300 and rootward_shards > 0 and rootward_kafka_connected == 1
+    expr: min by (namespace, job) (rootward_input_silence_seconds and rootward_shards > 0 and rootward_kafka_connected == 1) > 300
     for: 5m
     labels:
       severity: critical

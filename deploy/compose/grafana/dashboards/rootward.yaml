@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: rootward
+    type: file
+    options: {path: /etc/rootward}
