@@ -7,7 +7,8 @@ from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka import record_batches
-from rootward.ingest.kafka.record_batches import Loss, unpacked
+from rootward.ingest.kafka.client import Loss
+from rootward.ingest.kafka.record_batches import unpacked
 
 SOURCE = Partition("metrics", 0)
 GZIP, SNAPPY, LZ4, ZSTD = 1, 2, 3, 4

@@ -1,4 +1,4 @@
-"""The config's `kafka` section as kafka-python's keyword arguments."""
+"""The config's `kafka` section as the clients' own options."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,8 +19,7 @@ def client_options(kafka: Kafka, accepted: Mapping[str, object]) -> dict[str, An
         "bootstrap_timeout_ms": 5000,
         "reconnect_backoff_max_ms": 5000,
         "metrics_enabled": False,
-        "security_protocol": ("SASL_" if kafka.sasl else "")
-        + ("SSL" if kafka.tls else "PLAINTEXT"),
+        "security_protocol": _protocol(kafka),
     }
     if isinstance(tls := kafka.tls, Tls):
         files = {"cafile": tls.ca_file, "certfile": tls.cert_file, "keyfile": tls.key_file}
@@ -33,6 +32,30 @@ def client_options(kafka: Kafka, accepted: Mapping[str, object]) -> dict[str, An
             "sasl_plain_password": sasl.password.reveal(),
         }
     return options | {key: value for key, value in passed_through(kafka).items() if key in accepted}
+
+
+def confluent_options(kafka: Kafka) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "bootstrap.servers": ",".join(map(str, kafka.brokers)),
+        "client.id": "rootward",
+        "reconnect.backoff.max.ms": 5000,
+        "security.protocol": _protocol(kafka),
+    }
+    if isinstance(tls := kafka.tls, Tls):
+        files = {"ca": tls.ca_file, "certificate": tls.cert_file, "key": tls.key_file}
+        options |= {f"ssl.{key}.location": str(path) for key, path in files.items() if path}
+        options |= {"ssl.key.password": tls.key_password.reveal()} if tls.key_password else {}
+    if sasl := kafka.sasl:
+        options |= {
+            "sasl.mechanism": sasl.mechanism,
+            "sasl.username": sasl.username.reveal(),
+            "sasl.password": sasl.password.reveal(),
+        }
+    return options | {key: _revealed(value) for key, value in kafka.confluent_options.items()}
+
+
+def _protocol(kafka: Kafka) -> str:
+    return ("SASL_" if kafka.sasl else "") + ("SSL" if kafka.tls else "PLAINTEXT")
 
 
 def passed_through(kafka: Kafka) -> dict[str, Any]:
@@ -56,6 +79,10 @@ def _client_value(key: str, value: Any) -> Any:
     if key == "api_version" and value is not None:
         parts = value if isinstance(value, list) else str(value).split(".")
         return tuple(int(str(part)) for part in parts)
+    return _revealed(value)
+
+
+def _revealed(value: object) -> object:
     return Secret(value).reveal() if isinstance(value, dict) else value
 
 

@@ -1,6 +1,7 @@
 """Every config key, with its type and default. `docs/configuration.md` explains them."""
 
 import math
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -61,6 +62,8 @@ class Kafka(Section, frozen=True, kw_only=True):
     tls: Tls | bool = False
     sasl: Sasl | None = None
     options: dict[str, Any] = {}
+    client: Literal["kafka-python", "confluent-kafka"] = "kafka-python"
+    confluent_options: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
         if not self.topics and not self.topic_pattern:
@@ -72,6 +75,8 @@ class Kafka(Section, frozen=True, kw_only=True):
         for key in ("verdict_topic", "routed_topic"):
             if getattr(self, key) in self.topics:
                 raise KeyFaultError(key, "must not be one of the topics that are read")
+        if self.client == "confluent-kafka" and not find_spec("confluent_kafka"):
+            raise KeyFaultError("client", "needs the `fast` extra, which is not installed")
         if self.routed_topic and not self.group:
             raise KeyFaultError("routed_topic", "needs a `group` for the replicas that share it")
 

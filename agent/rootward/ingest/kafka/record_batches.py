@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from rootward.arrays import Ints
 from rootward.ingest.batch import Batch, Partition
+from rootward.ingest.kafka.client import Loss
 
 MOST_INFLATED_BYTES = 64 * 1024 * 1024
 _RECORDS_AT_ONCE, _BYTES_AT_ONCE = 10_000, 4 * 1024 * 1024
@@ -33,14 +34,6 @@ _INFLATE: dict[int, Callable[[bytes, int], bytes]] = {
         zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).read(most)
     ),
 }
-
-
-class Loss(NamedTuple):
-    """A batch that could not be unpacked."""
-
-    source: Partition
-    last_offset: int
-    reason: str
 
 
 class _Piece(NamedTuple):

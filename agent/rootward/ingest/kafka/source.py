@@ -5,29 +5,15 @@ import math
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
 
-from kafka import KafkaConsumer, TopicPartition
-from kafka.errors import KafkaError, OffsetOutOfRangeError
-
-from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
 from rootward.ingest.batch import Batch, Partition
-from rootward.ingest.kafka.record_batches import unpacked
-from rootward.ingest.kafka.whole_batches import poll_whole_batches
+from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Client, Fetch, connect
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
-_WAIT_MS = 5000
 _PROBE_SECONDS, _DISCOVER_SECONDS, _RETRY_SECONDS = 5, 30, 1
-_DEFAULTS = {
-    "enable_auto_commit": False,
-    "auto_offset_reset": "none",
-    "allow_auto_create_topics": False,
-    "fetch_max_bytes": 8 * 1024 * 1024,
-    "max_poll_records": 10_000,
-}
 
 
 class KafkaSource:
@@ -37,11 +23,11 @@ class KafkaSource:
         self, kafka: Kafka, rewind_seconds: float, dropped: Counter[str], only: int | None = None
     ) -> None:
         """`only` is the number of the one partition to read."""
-        self._only = only
-        self._kafka, self._rewind_seconds, self._dropped = kafka, rewind_seconds, dropped
-        self._consumer: Any = None
-        self._assigned: list[Partition] = []
+        self._kafka, self._rewind_seconds = kafka, rewind_seconds
+        self._dropped, self._only = dropped, only
+        self._client: Client | None = None
         self._ends: dict[Partition, int] = {}
+        """Its keys are the partitions being read."""
         self._next_probe = self._next_discovery = 0.0
         self._throttle = Throttle()
         self.positions: dict[Partition, int] = {}
@@ -54,161 +40,114 @@ class KafkaSource:
 
     @property
     def lags(self) -> dict[Partition, int]:
-        return {at: max(self._ends[at] - self.positions[at], 0) for at in self._assigned}
+        return {at: max(end - self.positions[at], 0) for at, end in self._ends.items()}
 
     def poll(self, seconds: float, paused: Collection[Partition] = ()) -> Iterator[Batch]:
         """Batches are inflated as they are taken, and all of them must be."""
         try:
-            self._keep_up()
-            if self._assigned:
-                return self._unpack(self._fetch(seconds, paused))
-        except (KafkaError, OSError) as error:
+            if time.monotonic() >= self._next_probe:
+                self._probe()
+            if self._client and self._ends:
+                return self._taken(self._fetch(self._client, seconds, paused))
+        except BrokerError as error:
             self.connected, self.errors = False, self.errors + 1
-            self.last_error = f"{type(error).__name__}: {str(error)[:200]}"
-            if self._throttle.allows(type(error).__name__):
+            self.last_error = str(error)[:200]
+            if self._throttle.allows("broker"):
                 log.warning("cannot read from Kafka, and will keep trying: %s", self.last_error)
         time.sleep(seconds)
         return iter(())
 
-    def _keep_up(self) -> None:
-        if time.monotonic() < self._next_probe:
-            return
+    def _probe(self) -> None:
         try:
-            if self._consumer is None:
-                options = client_options(self._kafka, KafkaConsumer.DEFAULT_CONFIG)
-                self._consumer = KafkaConsumer(**_DEFAULTS | options)
-                poll_whole_batches(self._consumer)
-            if self._assigned:
+            self._client = self._client or connect(self._kafka)
+            if self._ends:
                 # A poll of a dead broker looks like a quiet topic, so ask for something.
-                self._consumer.end_offsets([_native(self._assigned[0])], _WAIT_MS)
-            if time.monotonic() >= self._next_discovery:
-                self._discover()
+                self._ends |= self._client.ends([min(self._ends)])
+            if time.monotonic() >= self._next_discovery or not self._ends:
+                self._discover(self._client)
             self.connected = True
         finally:
-            wait = _PROBE_SECONDS if self._assigned else _RETRY_SECONDS
+            wait = _PROBE_SECONDS if self._ends and self.connected else _RETRY_SECONDS
             self._next_probe = time.monotonic() + wait
 
-    def _discover(self) -> None:
-        self.topics = self._consumer.topics()
-        topics = sorted(filter(self._kafka.reads, self.topics))
+    def _discover(self, client: Client) -> None:
+        listed = client.topics()
+        self.topics, topics = set(listed), sorted(filter(self._kafka.reads, listed))
         if (absent := set(self._kafka.topics) - set(topics)) or not topics:
             if self._throttle.allows("absent"):
                 wanted = ", ".join(sorted(absent)) or self._kafka.topic_pattern
                 log.warning("waiting for a topic that the cluster does not list: %s", wanted)
         else:
             self._next_discovery = time.monotonic() + _DISCOVER_SECONDS
-        found = [
-            Partition(topic, number)
-            for topic in topics
-            for number in sorted(self._consumer.partitions_for_topic(topic))
-            if self._only in (None, number)
-        ]
-        if found and found != self._assigned:
-            self._assign(found)
+        found = {Partition(t, n) for t in topics for n in listed[t] if self._only in (None, n)}
+        if found and found != self._ends.keys():
+            self._ends, ends = {}, client.ends(found)
+            new = {at: end for at, end in ends.items() if at not in self.positions}
+            self.positions |= _rewound(client, new, self._rewind_seconds) if new else {}
+            client.read_from({at: self.positions[at] for at in found})
+            self._ends = ends
+            log.info("reading %d partitions, %d records behind", len(ends), sum(self.lags.values()))
 
-    def _assign(self, partitions: list[Partition]) -> None:
-        self._assigned = []
-        self._consumer.assign([_native(at) for at in partitions])
-        ends = self._consumer.end_offsets([_native(at) for at in partitions], _WAIT_MS)
-        self._ends = {Partition(*native): end for native, end in ends.items()}
-        if new := [at for at in partitions if at not in self.positions]:
-            self.positions |= self._rewound([_native(at) for at in new], ends)
-        for at in partitions:
-            self._consumer.seek(_native(at), self.positions[at])
-        self._assigned = partitions
-        log.info("reading %d partitions, %d records behind", len(ends), sum(self.lags.values()))
-
-    def _rewound(self, partitions: list[Any], ends: dict[Any, int]) -> dict[Partition, int]:
-        """Where to start for a full baseline: that far before now, or before the last record."""
-        starts = self._consumer.beginning_offsets(partitions, _WAIT_MS)
-        newest = self._last_record_times(
-            {at: ends[at] for at in partitions if ends[at] > starts[at]}
-        )
-        if newest:
-            since = max(min(time.time(), max(newest.values())) - self._rewind_seconds, 0)
-            found = self._consumer.offsets_for_times(dict.fromkeys(newest, since * 1000), _WAIT_MS)
-            for at, last in newest.items():
-                if found.get(at):
-                    starts[at] = found[at].offset
-                elif last < since:
-                    starts[at] = ends[at]
-        return {Partition(*native): start for native, start in starts.items()}
-
-    def _last_record_times(self, ends: dict[Any, int]) -> dict[Any, float]:
-        """Infinite where no record comes back, as when the last offset is a transaction marker."""
-        self._consumer.pause(*self._consumer.assignment())
-        for at in self._consumer.assignment():
-            # The client refuses to poll while any partition lacks a position.
-            self._consumer.seek(at, max(self._ends[Partition(*at)] - 1, 0))
-        for at in ends:
-            self._consumer.resume(at)
-        times: dict[Any, float] = {}
-        deadline = time.monotonic() + _WAIT_MS / 1000
-        while len(times) < len(ends) and time.monotonic() < deadline:
-            for at, records in self._consumer.poll(100).items():
-                times[at] = records[-1].timestamp / 1000
-                self._consumer.pause(at)
-        return dict.fromkeys(ends, math.inf) | times
-
-    def _fetch(self, seconds: float, paused: Collection[Partition]) -> dict[Any, list[Any]]:
-        wanted, current = {_native(at) for at in paused}, self._consumer.paused()
-        self._consumer.pause(*wanted - current)
-        self._consumer.resume(*current - wanted)
+    def _fetch(self, client: Client, seconds: float, paused: Collection[Partition]) -> Fetch:
         if not any(self.lags.values()):
             # Waiting here and not in the client turns a trickle into batches, which cost far less.
             time.sleep(seconds)
             seconds = 0
-        try:
-            fetched: dict[Any, list[Any]] = self._consumer.poll(seconds * 1000)
-        except OffsetOutOfRangeError as error:
-            self._restart(list(error.args[0]))
-            return {}
-        for at in self._assigned:
-            self._ends[at] = self._consumer.highwater(_native(at)) or self._ends[at]
-            if _native(at) not in fetched and self.positions[at] != self._ends[at]:
-                # Transaction markers move the position without any record.
-                position = self._consumer.position(_native(at), timeout_ms=0)
-                self.positions[at] = self.positions[at] if position is None else position
-        self.connected |= bool(fetched)
-        return fetched
-
-    def _restart(self, partitions: list[Any]) -> None:
-        """Retention has overtaken us, or the topic was made anew."""
-        for native, start in self._consumer.beginning_offsets(partitions, _WAIT_MS).items():
-            at = Partition(*native)
-            self._dropped["lost_to_retention"] += max(start - self.positions[at], 0)
+        fetch = client.fetch(seconds, paused)
+        self._ends |= fetch.ends
+        if not fetch.out_of_range:
+            return fetch
+        # Retention has overtaken us, or the topic was made anew.
+        ends, self._ends = self._ends, {}
+        starts = client.starts(fetch.out_of_range)
+        positions = {**fetch.positions, **starts}
+        client.read_from(positions)
+        self._ends = ends
+        for at, start in starts.items():
+            wanted = fetch.positions[at]
+            self._dropped["lost_to_retention"] += max(start - wanted, 0)
             log.warning(
-                "topic %s, partition %d has no offset %d; going on from %d",
-                *at,
-                self.positions[at],
-                start,
+                "topic %s, partition %d has no offset %d; going on from %d", *at, wanted, start
             )
-            self.positions[at] = start
-            self._consumer.seek(native, start)
+        return fetch._replace(positions=positions)
 
-    def _unpack(self, fetched: dict[Any, list[Any]]) -> Iterator[Batch]:
-        for native, wholes in fetched.items():
-            source = Partition(*native)
-            batches = ((whole.offset, whole.value) for whole in wholes)
-            for found in unpacked(source, batches, self.positions[source]):
-                if isinstance(found, Batch):
-                    yield found
-                    continue
-                self._dropped[found.reason] += 1
-                if self._throttle.allows(found.reason):
-                    place = f"topic {source.topic}, partition {source.partition}"
-                    log.warning(
-                        "skipped a batch (%s) at %s, offset %d",
-                        found.reason,
-                        place,
-                        found.last_offset,
-                    )
-            self.positions[source] = wholes[-1].offset + 1
+    def _taken(self, fetch: Fetch) -> Iterator[Batch]:
+        for part in fetch.parts:
+            self.connected = True
+            if isinstance(part, Batch):
+                yield part
+                continue
+            self._dropped[part.reason] += 1
+            if self._throttle.allows(part.reason):
+                place = "topic {}, partition {}, offset {}".format(*part.source, part.last_offset)
+                log.warning("skipped a batch (%s) at %s", part.reason, place)
+        self.positions |= fetch.positions
 
     def close(self) -> None:
-        if self._consumer is not None:
-            self._consumer.close(autocommit=False, timeout_ms=1000)
+        if self._client:
+            self._client.close()
 
 
-def _native(partition: Partition) -> Any:
-    return TopicPartition(*partition)
+def _rewound(client: Client, ends: dict[Partition, int], seconds: float) -> dict[Partition, int]:
+    """Where to start for a full baseline: that far before now, or before the last record."""
+    starts = client.starts(ends)
+    if newest := _last_record_times(client, {at: n for at, n in ends.items() if n > starts[at]}):
+        since = max(min(time.time(), max(newest.values())) - seconds, 0)
+        starts |= {at: ends[at] for at, last in newest.items() if last < since}
+        starts |= client.offsets_at(newest, since)
+    return starts
+
+
+def _last_record_times(client: Client, ends: dict[Partition, int]) -> dict[Partition, float]:
+    """Infinite where no record comes back, as when the last offset is a transaction marker."""
+    times: dict[Partition, float] = {}
+    waiting, deadline = set(ends), time.monotonic() + WAIT_SECONDS
+    if ends:
+        client.read_from({at: end - 1 for at, end in ends.items()})
+    while waiting and time.monotonic() < deadline:
+        fetch = client.fetch(0.1, paused=ends.keys() - waiting)
+        for part in fetch.parts:
+            if isinstance(part, Batch) and part.times:
+                times[part.source] = part.times[-1]
+        waiting -= {at for at, end in ends.items() if fetch.positions[at] >= end}
+    return dict.fromkeys(ends, math.inf) | times
