@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Duration, Secret
@@ -44,7 +44,7 @@ class Teams(Destination, frozen=True, kw_only=True):
 
 class Webhook(Destination, frozen=True, kw_only=True):
     url: Secret
-    headers: dict[str, Secret] = {}
+    headers: dict[str, Secret] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_url("url", self.url)
@@ -75,11 +75,11 @@ class Grafana(Destination, frozen=True, kw_only=True):
 
 
 class Notify(Section, frozen=True, kw_only=True):
-    slack: list[Slack] = []
-    teams: list[Teams] = []
-    webhook: list[Webhook] = []
-    alertmanager: list[Alertmanager] = []
-    grafana: list[Grafana] = []
+    slack: list[Slack] = field(default_factory=list)
+    teams: list[Teams] = field(default_factory=list)
+    webhook: list[Webhook] = field(default_factory=list)
+    alertmanager: list[Alertmanager] = field(default_factory=list)
+    grafana: list[Grafana] = field(default_factory=list)
     gather: Duration = Duration(3)
     timeout: Duration = Duration(10)
 

@@ -5,10 +5,11 @@ import math
 import random
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 
-from rootward.publish.delivery import DeliveryError, Parcel, Sink, problem_in
+from rootward.publish.delivery import DeliveryError, Sent, Sink, problem_in
 from rootward.publish.ledger import Ledger, SavedSink
 from rootward.status import SinkStatus
 from rootward.throttle import Throttle
@@ -28,7 +29,7 @@ class Lane:
         now = time.monotonic()
         self._ledger = Ledger(sink, saved, now)
         self._changed = threading.Condition()
-        self._held = self._draining = False
+        self._held = self._draining = self._closed = False
         self._failures = 0
         self._backoff, self._retry_at = FIRST_WAIT_SECONDS, now
         self._refresh_at = now + FIRST_REFRESH_SECONDS
@@ -57,6 +58,10 @@ class Lane:
         with self.ledger():
             self._draining = draining
 
+    def close(self) -> None:
+        with self.ledger():
+            self._closed = True
+
     def wait_until_empty(self, seconds: float) -> bool:
         with self._changed:
             self._changed.wait_for(lambda: self._held or not self._ledger.waiting, seconds)
@@ -69,20 +74,19 @@ class Lane:
         return SinkStatus(self.sink.name, *counts)
 
     def _run(self) -> None:
-        while True:
-            if parcel := self._await_work():
-                self._attempt(parcel)
+        while attempt := self._next_attempt():
+            attempt()
 
-    def _await_work(self) -> Parcel | None:
+    def _next_attempt(self) -> Callable[[], None] | None:
         with self._changed:
-            while True:
+            while not self._closed:
                 send_at, refresh_at, now = self._send_time(), self._refresh_time(), time.monotonic()
                 if send_at <= now:
-                    return self._packed()
+                    return partial(self._send, *self._ledger.begin_attempt())
                 if refresh_at <= now:
-                    firing = self._ledger.firing()
-                    return Parcel((), (), lambda: self._refresh(firing))  # noqa: B023
+                    return partial(self._refresh, self._ledger.firing())
                 self._changed.wait(min(send_at - now, refresh_at - now, threading.TIMEOUT_MAX))
+        return None
 
     def _send_time(self) -> float:
         waiting, gather = self._ledger.waiting, 0 if self._draining else self.sink.gather_seconds
@@ -97,32 +101,33 @@ class Lane:
             return math.inf
         return max(self._refresh_at, self._retry_at)
 
-    def _packed(self) -> Parcel | None:
+    def _send(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> None:
+        parcel = None
         try:
-            return self._ledger.next_parcel()
-        except Exception as error:
-            # The same verdicts would fail the same way, and block all later ones.
-            unusable = DeliveryError(problem_in(error), permanent=True)
-            self._failed([self._ledger.waiting[0].verdict], unusable)
-            return None
-
-    def _refresh(self, firing: Sequence[Verdict]) -> None:
-        self.sink.refresh(firing)
-        self._refresh_at = time.monotonic() + self.sink.refresh_seconds
-
-    def _attempt(self, parcel: Parcel) -> None:
-        try:
+            parcel = self.sink.pack(waiting, sent)
             records = parcel.send() or parcel.records
         except Exception as error:
-            self._failed(parcel.verdicts, error)
-        else:
-            with self.ledger() as ledger:
-                ledger.end_attempt()
-                ledger.arrived(parcel.verdicts, records)
-            self._backoff = FIRST_WAIT_SECONDS
+            self._failed(parcel.verdicts if parcel else waiting[:1], error)
+            return
+        with self.ledger() as ledger:
+            ledger.end_attempt(parcel.verdicts, records)
+        self._backoff = FIRST_WAIT_SECONDS
+
+    def _refresh(self, firing: Sequence[Verdict]) -> None:
+        try:
+            self.sink.refresh(firing)
+        except Exception as error:
+            self._failed((), error)
+            return
+        self._refresh_at = time.monotonic() + self.sink.refresh_seconds
+        self._backoff = FIRST_WAIT_SECONDS
 
     def _failed(self, verdicts: Sequence[Verdict], error: Exception) -> None:
-        failure = error if isinstance(error, DeliveryError) else DeliveryError(problem_in(error))
+        if isinstance(error, DeliveryError):
+            failure = error
+        else:
+            # Probably a fault in this one message, which must not hold up later pages.
+            failure = DeliveryError(problem_in(error), permanent=self.sink.pages)
         now = time.monotonic()
         with self.ledger() as ledger:
             self._failures += 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rootward.publish.delivery import Parcel, Sent, Sink
+from rootward.publish.delivery import Sent, Sink
 from rootward.verdict import Verdict
 
 MOST_WAITING = 5000
@@ -30,7 +30,7 @@ class Ledger:
         self._sink = sink
         self.waiting = [Waiting(verdict, now) for verdict in saved.waiting]
         self._sent = {record.verdict.id: record for record in saved.sent}
-        self._on_its_way: set[int] = set()
+        self._on_its_way: set[str] = set()
         self._released: set[str] = set()
         self.delivered = self.given_up = 0
 
@@ -43,42 +43,48 @@ class Ledger:
 
     def add(self, verdict: Verdict, now: float, held: bool) -> None:
         self._released.discard(verdict.id)
-        if self._sink.remembers:
-            earlier = [entry.verdict for entry in self.waiting if entry.verdict.id == verdict.id]
-            record = self._sent.get(verdict.id)
-            last = earlier[-1] if earlier else record and record.verdict
-            if last and _repeats(verdict, last):
-                return
-            unsent = [v for v in earlier if id(v) not in self._on_its_way]
-            if verdict.state == "firing":
-                self._remove([v for v in unsent if v.state == "firing"])
-            elif held and record is None and unsent == earlier:
-                self._remove(unsent)
-                self._remember([Sent(verdict=verdict)])
-                return
+        if self._sink.remembers and self._absorbs(verdict, held):
+            return
         self.waiting.append(Waiting(verdict, now))
         if len(self.waiting) > MOST_WAITING:
             self.give_up([self._least_needed()])
 
+    def _absorbs(self, verdict: Verdict, held: bool) -> bool:
+        """Deals with a verdict that needs no turn of its own, and says whether this was one."""
+        places = [at for at, entry in enumerate(self.waiting) if entry.verdict.id == verdict.id]
+        record = self._sent.get(verdict.id)
+        last = self.waiting[places[-1]].verdict if places else record and record.verdict
+        if last and _repeats(verdict, last):
+            return True
+        if places and last and last.state == verdict.state:
+            self.waiting[places[-1]] = Waiting(verdict, self.waiting[places[-1]].since)
+            return True
+        is_unannounced = record is None and verdict.id not in self._on_its_way
+        if held and is_unannounced and verdict.state == "resolved":
+            self._remove([self.waiting[at].verdict for at in places])
+            self._remember([Sent(verdict=verdict)])
+            return True
+        return False
+
     def _least_needed(self) -> Verdict:
         """The oldest revision that a later one replaces, or else the oldest."""
-        idle = [e.verdict for e in self.waiting if id(e.verdict) not in self._on_its_way]
+        # The first may be on its way right now.
+        idle = [entry.verdict for entry in self.waiting[1:]]
         latest = {verdict.id: verdict for verdict in idle}
         return next((verdict for verdict in idle if latest[verdict.id] is not verdict), idle[0])
 
-    def next_parcel(self) -> Parcel:
+    def begin_attempt(self) -> tuple[list[Verdict], dict[str, Sent]]:
+        """Copies of each incident's next verdict, and of the records."""
         earliest: dict[str, Verdict] = {}
         for entry in self.waiting:
             earliest.setdefault(entry.verdict.id, entry.verdict)
-        parcel = self._sink.pack(list(earliest.values()), self._sent)
-        self._on_its_way = set(map(id, parcel.verdicts))
-        return parcel
+        self._on_its_way = set(earliest)
+        return list(earliest.values()), dict(self._sent)
 
-    def end_attempt(self) -> None:
+    def end_attempt(self, delivered: Sequence[Verdict] = (), records: Sequence[Sent] = ()) -> None:
         self._on_its_way = set()
-
-    def arrived(self, verdicts: Sequence[Verdict], records: Sequence[Sent]) -> None:
-        self.delivered += self._remove(verdicts)
+        self.delivered += len(delivered)
+        self._remove(delivered)
         self._remember(records)
 
     def give_up(self, verdicts: Sequence[Verdict]) -> None:
@@ -95,9 +101,7 @@ class Ledger:
         if not self._sink.remembers:
             return
         left = {verdict.id: verdict for verdict in verdicts}
-        self._remove(
-            [v for v, _ in self.waiting if v.id in left and _repeats(v, left[v.id])],
-        )
+        self._remove([v for v, _ in self.waiting if v.id in left and _repeats(v, left[v.id])])
         while left:
             parcel = self._sink.pack(list(left.values()), self._sent)
             self._remember(parcel.records)
@@ -120,10 +124,13 @@ class Ledger:
                 self._sent.pop(record.verdict.id, None)
                 self._sent[record.verdict.id] = _slimmed(record)
         ended = [key for key, record in self._sent.items() if record.verdict.state == "resolved"]
-        settled = self._released - {entry.verdict.id for entry in self.waiting}
-        self._released -= settled
-        for key in (*ended[:-MOST_ENDED], *settled):
-            self._sent.pop(key, None)
+        for key in ended[:-MOST_ENDED]:
+            del self._sent[key]
+        # An attempt under way would bring their records back.
+        if self._released and not self._on_its_way:
+            for key in self._released - {entry.verdict.id for entry in self.waiting}:
+                self._released.remove(key)
+                self._sent.pop(key, None)
 
 
 def _repeats(verdict: Verdict, last: Verdict) -> bool:

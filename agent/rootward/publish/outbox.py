@@ -54,6 +54,11 @@ class Outbox:
             lane.hurry(False)
         return all(emptied)
 
+    def close(self) -> None:
+        """Ends the threads, each after its current attempt. What is unsent stays in `saved`."""
+        for lane in self._lanes:
+            lane.close()
+
     def saved(self) -> SavedOutbox:
         sinks = {}
         for lane in self._lanes:

@@ -11,6 +11,8 @@ from rootward.verdict import Verdict
 
 class ChatSink(RemoteSink):
     pages = True
+    pace_seconds = 1.0
+    """Slack's limit, and within Teams'. A plain webhook often leads to one of them."""
 
     def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Parcel:
         news = next_news(waiting, sent)

@@ -14,7 +14,6 @@ from rootward.publish.sinks.slack_blocks import slack_payload
 from rootward.publish.sinks.topics import News
 from rootward.publish.sinks.wording import Message, findings
 
-PACE_SECONDS = 1.0
 _GONE = {"message_not_found", "cant_update_message", "edit_window_closed", "channel_not_found"}
 _PASSING_ERRORS = {
     "ratelimited",
@@ -27,8 +26,6 @@ _PASSING_ERRORS = {
 
 
 class SlackWebhookSink(ChatSink):
-    pace_seconds = PACE_SECONDS
-
     def _post(self, message: Message, news: News | None) -> None:
         self._endpoint.request("POST", body=slack_payload(message))
 
@@ -42,8 +39,6 @@ class _Reply(Struct):
 
 class SlackBotSink(ChatSink):
     """Keeps one message up to date. An edit notifies nobody, so news also goes in its thread."""
-
-    pace_seconds = PACE_SECONDS
 
     def __init__(self, settings: Settings, slack: Slack) -> None:
         super().__init__(settings, slack.api_url, bearer(slack.token))

@@ -15,8 +15,6 @@ _COLOURS = {"found": "Attention", "unsure": "Warning", "resolved": "Good", "test
 
 
 class TeamsSink(ChatSink):
-    pace_seconds = 1.0
-
     def _post(self, message: Message, news: News | None) -> None:
         lines = list(message.lines)
         while len(json.dumps(payload := _payload(message, lines))) > _MOST_BYTES and lines:

@@ -42,6 +42,10 @@ class _Topic:
 
 def next_news(waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> News:
     """The news of the topic to which the first waiting verdict belongs."""
+    # Scopes have baselines of their own, and one name may be a different service in each.
+    scope = waiting[0].scope
+    waiting = [verdict for verdict in waiting if verdict.scope == scope]
+    sent = {key: record for key, record in sent.items() if record.verdict.scope == scope}
     topics = _open_topics(sent)
     homes = {key: topic for topic in topics for key in topic.members}
     for verdict in waiting:
@@ -51,10 +55,7 @@ def next_news(waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> News:
     for verdict in sorted(waiting, key=_precedence):
         if verdict.id not in homes:
             _best_topic(verdict, topics, _new_topic(verdict)).members[verdict.id] = verdict
-        elif verdict.state == "firing" and _cause(verdict) not in (
-            None,
-            _cause(sent[verdict.id].verdict),
-        ):
+        elif _names_another_cause(verdict, sent[verdict.id].verdict):
             _reconsider(verdict, topics)
     topic = next(topic for topic in topics if waiting[0].id in topic.members)
     members = topic.ordered()
@@ -93,6 +94,10 @@ def _best_topic(verdict: Verdict, topics: list[_Topic], otherwise: _Topic) -> _T
     return otherwise
 
 
+def _names_another_cause(verdict: Verdict, before: Verdict) -> bool:
+    return verdict.state == "firing" and _cause(verdict) not in (None, _cause(before))
+
+
 def _reconsider(verdict: Verdict, topics: list[_Topic]) -> None:
     """Moves an announced incident whose cause has changed, if it now belongs elsewhere."""
     home = next(topic for topic in topics if verdict.id in topic.members)
@@ -126,9 +131,7 @@ def _fits(verdict: Verdict, topic: _Topic) -> bool:
 def _together(one: Verdict, other: Verdict) -> bool:
     """A slow burn fires long after a fast one, but has the same onset."""
     pairs = ((one.onset, other.onset), (one.alerted, other.alerted))
-    return one.scope == other.scope and any(
-        a is not None and b is not None and abs(a - b) <= TOGETHER_SECONDS for a, b in pairs
-    )
+    return any(a is not None and b is not None and abs(a - b) <= TOGETHER_SECONDS for a, b in pairs)
 
 
 def _occasion(topic: _Topic, lead: Verdict) -> tuple[Occasion, tuple[str, ...]]:
