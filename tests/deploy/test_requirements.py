@@ -45,6 +45,6 @@ def test_the_agent_imports_nothing_that_only_development_installs():
     missing = {
         module
         for module in modules - sys.stdlib_module_names
-        if available.isdisjoint(map(canonicalize_name, owners.get(module, [])))
+        if available.isdisjoint(map(canonicalize_name, owners.get(module, [module])))
     }
     assert missing == set()
