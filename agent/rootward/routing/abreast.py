@@ -49,7 +49,8 @@ class Abreast:
     ) -> Progress:
         if self._is_behind(at, lags, now):
             return Progress(at, self.reached[at], None, replaying)
-        return Progress(at, self.reached[at], now - self._delivered_at[at], replaying=False)
+        idle = now - self._delivered_at[at]
+        return Progress(at, self.reached[at], idle, replaying and not lags[at])
 
     def _is_behind(self, at: Partition, lags: Mapping[Partition, int], now: float) -> bool:
         return bool(lags[at]) and now - self._waiting_since[at] < STUCK_SECONDS

@@ -20,6 +20,9 @@ from rootward.ingest.intake import Intake
 MOST_RECORD_BYTES = 900_000
 _MOST_RECORD_SAMPLES = 50_000
 
+Routed = tuple[str | None, bytes]
+"""A scope, and a record of its samples."""
+
 
 def partition_of(scope: str | None, partitions: int) -> int:
     return zlib.crc32((scope or "").encode()) % partitions
@@ -68,8 +71,8 @@ class Packer:
         self._pending.append(samples)
         return float(np.median(samples.times))
 
-    def pack(self) -> list[tuple[str | None, bytes]]:
-        """All that was added since the last call, as records with their scopes."""
+    def pack(self) -> list[Routed]:
+        """All that was added since the last call."""
         pending, self._pending, packed = self._pending, [], []
         if pending:
             self._learn_series()

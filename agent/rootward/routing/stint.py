@@ -12,7 +12,7 @@ from rootward.ingest.decoders.routed import Mark
 from rootward.ingest.kafka.membership import Bookmark, Membership
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.routing.abreast import Abreast
-from rootward.routing.packer import Packer
+from rootward.routing.packer import Packer, Routed
 
 _POLL_SECONDS = 0.2
 
@@ -40,15 +40,18 @@ class Stint:
         reached = {at: notes[at].reached if at in notes else 0.0 for at in self.owned}
         self._abreast = Abreast(config.step, reached, time.monotonic())
         self._backlog_ends: dict[Partition, int] = {}
+        self._marked: dict[Partition, int] = {}
+        """The positions at the last mark."""
 
     @property
     def lags(self) -> dict[Partition, int]:
         return {at: lag for at, lag in self._source.lags.items() if at in self.owned}
 
-    def read(self, packer: Packer, seconds: float) -> list[tuple[str | None, bytes]]:
+    def read(self, packer: Packer, seconds: float) -> list[Routed]:
         """Stops early with a full packer, or when all that is left must wait for other routers."""
         self._look_at_peers()
-        records, deadline, source = [], time.monotonic() + seconds, self._source
+        records: list[Routed] = []
+        deadline, source = time.monotonic() + seconds, self._source
         while not records and time.monotonic() < deadline:
             lags = self.lags
             waiting = self._abreast.to_pause(lags, time.monotonic())
@@ -57,13 +60,14 @@ class Stint:
                 raise InputError(f"cannot read from Kafka: {source.last_error}")
             for at, lag in self.lags.items():
                 self._backlog_ends.setdefault(at, source.positions[at] + lag)
+                self._marked.setdefault(at, source.positions[at])
             for batch in batches:
                 records += self._take(batch, packer)
             if waiting and waiting == {at for at in lags if lags[at]}:
                 break
         return records + packer.pack()
 
-    def _take(self, batch: Batch, packer: Packer) -> list[tuple[str | None, bytes]]:
+    def _take(self, batch: Batch, packer: Packer) -> list[Routed]:
         # The first poll finds the partitions, so it cannot have paused those of other routers.
         if batch.source in self.owned:
             self._abreast.delivered(batch.source, packer.add(batch), time.monotonic())
@@ -81,11 +85,12 @@ class Stint:
         self._abreast.note_peers(behind, time.monotonic())
 
     def mark(self) -> Mark:
-        lags, now, positions = self.lags, time.monotonic(), self._source.positions
+        lags, now = self.lags, time.monotonic()
+        began, self._marked = self._marked, dict(self._source.positions)
         return Mark(
             dict(Counter(at.topic for at in self._source.lags)),
             [
-                self._abreast.progress(at, lags, now, replaying=positions[at] < end)
+                self._abreast.progress(at, lags, now, replaying=began[at] < end)
                 for at, end in self._backlog_ends.items()
                 if at in lags
             ],

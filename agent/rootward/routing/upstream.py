@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 # Far longer than a group takes to replace a dead router.
 PATIENCE_SECONDS = 300
 _MOST_PARTITIONS = 100_000
+# The last rows of a backlog can close only at the second mark after it.
+_REPLAY_MARKS = 3
 
 
 @dataclass
@@ -29,7 +31,7 @@ class _Feed:
     stream_time: float = -math.inf
     """At its last mark."""
     drained: bool = False
-    replaying: bool = False
+    replay_marks: int = 0
 
 
 class Upstream:
@@ -51,7 +53,7 @@ class Upstream:
 
     @property
     def replaying(self) -> bool:
-        return any(feed.replaying for feed in self._feeds.values())
+        return any(feed.replay_marks for feed in self._feeds.values())
 
     def note(self, batch: Batch) -> None:
         """Call it before the batch's samples reach the clock."""
@@ -78,7 +80,7 @@ class Upstream:
         for at, feed in self._feeds.items():
             if written - feed.heard_at > PATIENCE_SECONDS and feed.complete_until < math.inf:
                 log.warning("no router reports on topic %s, partition %d; going on without", *at)
-                feed.complete_until, feed.drained, feed.replaying = math.inf, True, False
+                feed.complete_until, feed.drained, feed.replay_marks = math.inf, True, 0
 
     def _advance(self, feed: _Feed, progress: Progress, written: float) -> None:
         feed.complete_until = progress.reached - self._lateness
@@ -87,4 +89,5 @@ class Upstream:
             allowance = 0 if progress.idle > self._lateness else self._lateness
             feed.complete_until = max(feed.complete_until, feed.stream_time - allowance)
         feed.heard_at, feed.stream_time = written, self._clock.now
-        feed.drained, feed.replaying = progress.idle is not None, progress.replaying
+        feed.drained = progress.idle is not None
+        feed.replay_marks = _REPLAY_MARKS if progress.replaying else max(feed.replay_marks - 1, 0)

@@ -44,7 +44,7 @@ class Progress(Struct, frozen=True, array_like=True):
     idle: float | None
     """Seconds since it last had a record; None while some are unread."""
     replaying: bool
-    """Some of what was waiting when the router took it over is still unread."""
+    """The samples since the last mark were already waiting when the router took it over."""
 
 
 class Mark(Struct, frozen=True):

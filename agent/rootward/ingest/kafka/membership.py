@@ -131,6 +131,7 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         self._consumer.pause(*partitions)
         self.owned = frozenset(Partition(*native) for native in partitions)
         self._rebalancing, self._committed_at = False, -math.inf
+        log.info("group %s has assigned %d partitions to this member", self._group, len(partitions))
 
     def partition_count(self, topic: str) -> int:
         if count := len(self._consumer.partitions_for_topic(topic)):
