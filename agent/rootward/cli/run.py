@@ -1,3 +1,4 @@
+import sys
 from argparse import Namespace
 
 from rootward.cli.logs import start_logging
@@ -10,4 +11,6 @@ from rootward.service import Service
 def run(arguments: Namespace) -> None:
     stop, config = stop_on_signal(), load_config(arguments.config)
     start_logging()
+    # Probes and scrapes share the interpreter with the analysis, and need it in short turns.
+    sys.setswitchinterval(0.001)
     Service(config, [Printer(arguments.json)]).run(stop)
