@@ -14,7 +14,8 @@ from rootward.config.schema import Config
 from rootward.detect.watch import Ask, SavedWatch, Watch
 from rootward.detect.watchlist import Watchlist
 from rootward.jobs import Amend, Job, Refresh, Resolve, Review, Scene
-from rootward.series import Series
+from rootward.lifetimes.tracker import SavedLifetimes, Tracker, is_signal
+from rootward.series import Labels, Series
 from rootward.status import InputStatus
 
 _REFRESH_ROWS = 2 * BLOCK_ROWS
@@ -23,6 +24,7 @@ _REFRESH_ROWS = 2 * BLOCK_ROWS
 class SavedEngine(Struct, frozen=True):
     store: SavedStore | None
     watches: list[SavedWatch]
+    lifetimes: SavedLifetimes | None = None
 
 
 class Engine:
@@ -30,13 +32,27 @@ class Engine:
         self._config = config
         self.dropped: Counter[str] = Counter()
         self.watches = Watchlist(config, self.dropped)
-        self.store = Store(config, self.watches.wants, self.dropped)
+        self.store = Store(config, self._needs, self.dropped)
         self.table = self.store.table
+        settings = config.lifetimes
+        self.lifetimes = Tracker(config, settings, self.store, self.dropped) if settings else None
+
+    def _needs(self, labels: Labels) -> bool:
+        settings = self._config.lifetimes
+        return self.watches.wants(labels) or (settings is not None and is_signal(settings, labels))
 
     def accept(self, samples: Samples) -> None:
         """Takes samples in any order. They count once their row closes."""
         self.store.accept(samples)
-        self.watches.offer(self.table.take_added())
+        self._offer_added()
+        if self.lifetimes:
+            self.lifetimes.accept(samples)
+
+    def _offer_added(self) -> None:
+        added = self.table.take_added()
+        self.watches.offer(added)
+        if self.lifetimes:
+            self.lifetimes.offer(added)
 
     def close_row(self, until: float) -> list[Job] | None:
         """Closes the next row that ends by `until`, and returns its jobs; None if none is due."""
@@ -48,8 +64,13 @@ class Engine:
                 watch.indicator.reset()
         row = self.store.close(number)
         jobs = self._jobs(self.watches.update(number, row))
+        if self.lifetimes:
+            self.lifetimes.update(number, row)
         if (number + 1) % BLOCK_ROWS == 0:
-            self.watches.forget(self.store.tidy(row.time), row.time)
+            forgotten = self.store.tidy(row.time)
+            self.watches.forget(forgotten, row.time)
+            if self.lifetimes:
+                self.lifetimes.tidy(forgotten, row.time)
         return [*jobs, self._refresh()] if (number + 1) % _REFRESH_ROWS == 0 else jobs
 
     def alert_fired(self, alert: Alert) -> list[Job] | None:
@@ -134,13 +155,16 @@ class Engine:
         )
 
     def saved(self) -> SavedEngine:
-        return SavedEngine(self.store.saved(), [watch.saved() for watch in self.watches])
+        lifetimes = self.lifetimes.saved() if self.lifetimes else None
+        return SavedEngine(self.store.saved(), [watch.saved() for watch in self.watches], lifetimes)
 
     def restore(self, saved: SavedEngine) -> list[Job]:
         """Detectors and moments are rebuilt from the history, so a changed SLO has a past too."""
         if saved.store:
             self.store.restore(saved.store)
-            self.watches.offer(self.table.take_added())
+            self._offer_added()
+            if self.lifetimes:
+                self.lifetimes.restore(saved.lifetimes)
             history, row = self.store.ring.history(), self.store.last_row()
             for watch in self.watches:
                 self.watches.catch_up(watch, history, row)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
+from rootward.config.lifetimes import Lifetimes
 from rootward.config.notify import Notify
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Address, Duration, Secret
@@ -57,6 +58,7 @@ class Kafka(Section, frozen=True, kw_only=True):
     formats: dict[str, Format] = {}
     time_unit: Duration | None = None
     verdict_topic: TopicName = "rootward.verdicts"
+    graph_topic: TopicName = "rootward.graphs"
     group: TopicName | None = None
     routed_topic: TopicName | None = None
     tls: Tls | bool = False
@@ -72,7 +74,7 @@ class Kafka(Section, frozen=True, kw_only=True):
             regex(pattern)
         if self.time_unit is not None and self.time_unit <= 0:
             raise KeyFaultError("time_unit", "must be more than zero")
-        for key in ("verdict_topic", "routed_topic"):
+        for key in ("verdict_topic", "graph_topic", "routed_topic"):
             if getattr(self, key) in self.topics:
                 raise KeyFaultError(key, "must not be one of the topics that are read")
         if self.client == "confluent-kafka" and not find_spec("confluent_kafka"):
@@ -87,7 +89,7 @@ class Kafka(Section, frozen=True, kw_only=True):
     def reads(self, topic: str) -> bool:
         if topic in self.topics:
             return True
-        is_ours = topic in (self.verdict_topic, self.routed_topic)
+        is_ours = topic in (self.verdict_topic, self.graph_topic, self.routed_topic)
         return bool(self.topic_pattern and not is_ours and regex(self.topic_pattern)(topic))
 
 
@@ -166,6 +168,7 @@ class Config(Section, frozen=True, kw_only=True):
     gauges: list[Selector] = []
     kinds: dict[Kind, list[Selector]] = {}
     graph: Path | None = None
+    lifetimes: Lifetimes | None = None
     limits: Limits = Limits()
     http: Http = Http()
     notify: Notify = Notify()
@@ -179,6 +182,10 @@ class Config(Section, frozen=True, kw_only=True):
             raise KeyFaultError("baseline", f"must be 60 to {MOST_BASELINE_ROWS:,} steps long")
         if self.kafka.routed_topic and not self.scope_label:
             raise KeyFaultError("scope_label", "is required with `kafka.routed_topic`")
+        if self.lifetimes and self.lifetimes.early < 2 * self.step:
+            raise KeyFaultError("lifetimes", "needs an `early` window of at least two steps")
+        if self.lifetimes and self.kafka.graph_topic == self.kafka.verdict_topic:
+            raise KeyFaultError("kafka", "needs a `graph_topic` apart from its `verdict_topic`")
         names = [slo.name for slo in self.slos]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise KeyFaultError("slos", f"has two SLOs named {twice!r}")
