@@ -72,6 +72,8 @@ def passed_through(kafka: Kafka) -> dict[str, Any]:
             options[key] = _client_value(key, value)
         except ValueError as error:
             raise OptionError(written, str(error)) from None
+        if key.endswith(("_ms", "_bytes")) and not isinstance(options[key], int | float):
+            raise OptionError(written, "must be a number")
     return options
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from rootward.verdict import Evidence
 
-_TIME = ((3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs"))
+_TIME = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs"))
 _BYTES = ((2**40, "TiB"), (2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"), (1, "B"))
 _PLAIN = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1, ""))
 _STATED = {"s": "seconds", "ms": "ms", "By": "bytes"}
@@ -13,7 +13,7 @@ _STATED = {"s": "seconds", "ms": "ms", "By": "bytes"}
 
 def change(evidence: Evidence) -> tuple[str, str]:
     """The values before and after, with enough digits to tell them apart."""
-    for digits in (3, 5, 8):
+    for digits in (3, 5, 8, 11, 14):
         before, after = (quantity(v, evidence, digits) for v in (evidence.before, evidence.after))
         if before != after or evidence.before == evidence.after:
             break
