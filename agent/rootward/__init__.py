@@ -6,8 +6,9 @@ from rootward.errors import InputError
 
 if TYPE_CHECKING:
     from rootward.api import analyze
+    from rootward.selection import select
 
-__all__ = ["InputError", "analyze"]
+__all__ = ["InputError", "analyze", "select"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from rootward.api import analyze
 
         return analyze
+    if name == "select":
+        from rootward.selection import select
+
+        return select
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from rootward.cli.analyze_arguments import add_analysis
+from rootward.cli.select_arguments import add_selection
 from rootward.simulate.shop import SCENARIOS
 
 
@@ -45,6 +46,10 @@ def parser() -> ArgumentParser:
 
     analyze = command("analyze", "give one verdict from a table", config=False, json=True)
     add_analysis(analyze)
+
+    add_selection(
+        command("select", "choose features by their causal role", config=False, json=True)
+    )
 
     replay = command("replay", "run a recording through the agent", config=True, json=True)
     replay.add_argument("file", type=Path, metavar="FILE", help="a recording, or JSON Lines")
