@@ -7,8 +7,9 @@ from rootward.errors import InputError
 if TYPE_CHECKING:
     from rootward.api import analyze
     from rootward.selection import select
+    from rootward.survival_api import root_cause_graph
 
-__all__ = ["InputError", "analyze", "select"]
+__all__ = ["InputError", "analyze", "root_cause_graph", "select"]
 
 
 def __getattr__(name: str) -> object:
@@ -21,4 +22,8 @@ def __getattr__(name: str) -> object:
         from rootward.selection import select
 
         return select
+    if name == "root_cause_graph":
+        from rootward.survival_api import root_cause_graph
+
+        return root_cause_graph
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

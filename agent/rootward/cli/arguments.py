@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from rootward.cli.analyze_arguments import add_analysis
 from rootward.cli.select_arguments import add_selection
+from rootward.cli.survival_arguments import add_survival
 from rootward.simulate.shop import SCENARIOS
 
 
@@ -50,6 +51,8 @@ def parser() -> ArgumentParser:
     add_selection(
         command("select", "choose features by their causal role", config=False, json=True)
     )
+
+    add_survival(command("survival", "find why some units fail early", config=False, json=True))
 
     replay = command("replay", "run a recording through the agent", config=True, json=True)
     replay.add_argument("file", type=Path, metavar="FILE", help="a recording, or JSON Lines")

@@ -16,7 +16,7 @@ _JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")
 
 _STYLE = "".join(
     (files(__package__) / "styles" / f"{name}.css").read_text("utf-8")
-    for name in ("base", "chart", "incidents")
+    for name in ("base", "chart", "incidents", "survival")
 )
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 # A written file has no headers, so each page also states as much of this as a <meta> may.

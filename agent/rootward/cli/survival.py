@@ -1,0 +1,34 @@
+from argparse import Namespace
+
+from rootward.cli.analyze_arguments import DECIMAL_MARKS
+from rootward.cli.progress import progress
+from rootward.errors import InputError
+from rootward.publish.survival_text import survival_text
+from rootward.publish.text import printable
+from rootward.survival_api import root_cause_graph
+
+
+def run(arguments: Namespace) -> None:
+    report = arguments.report
+    if report and report.exists() and report.samefile(arguments.file):
+        raise InputError(f"--report would overwrite the input {report}")
+    with progress(f"Studying {printable(arguments.file.name)}"):
+        graph = root_cause_graph(
+            arguments.file,
+            arguments.duration,
+            arguments.event,
+            arguments.at,
+            method=arguments.method,
+            model=arguments.model,
+            categorical=arguments.categorical,
+            ignore=arguments.ignore,
+            required=arguments.require,
+            forbidden=arguments.forbid,
+            decimal=DECIMAL_MARKS.get(arguments.decimal),
+            encoding=arguments.encoding,
+        )
+    if report:
+        from rootward.publish.pages.survival import survival_page
+
+        report.write_text(survival_page(graph), encoding="utf-8")
+    print(graph.to_json().decode() if arguments.json else survival_text(graph))

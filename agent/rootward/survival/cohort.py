@@ -1,0 +1,78 @@
+"""Units with complete covariates, in the form that models take."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rootward.arrays import Floats, Mask
+
+NOTHING_LEFT = 1e-8
+"""The share of a column's variance below which other columns are said to fix it."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    values: Floats
+    """Numbers, or for a category the positions in `levels`."""
+    levels: tuple[str, ...] = ()
+    """The first is the reference."""
+    numbers: Floats | None = None
+    """The values of a column of few whole numbers, which may be codes or a quantity."""
+
+    @cached_property
+    def _raw(self) -> Floats:
+        if self.levels:
+            return np.equal.outer(self.values, np.arange(1, len(self.levels))).astype(float)
+        return self.values[:, None]
+
+    @cached_property
+    def scale(self) -> Floats:
+        return np.asarray(self._raw.std(axis=0))
+
+    @cached_property
+    def columns(self) -> Floats:
+        """One for a number, or for each level but the first; centred and divided by `scale`."""
+        return np.asarray((self._raw - self._raw.mean(axis=0)) / self.scale)
+
+    @cached_property
+    def is_discrete(self) -> bool:
+        return bool(self.levels) or len(np.unique(self.values)) == 2
+
+
+@dataclass(frozen=True)
+class Cohort:
+    durations: Floats
+    events: Mask
+    variables: dict[str, Variable]
+    """In order of name, so that nothing depends on the order of a table's columns."""
+
+    def design(self, names: Iterable[str]) -> Floats:
+        blocks = [self.variables[name].columns for name in names]
+        return np.hstack([np.empty((len(self.events), 0)), *blocks])
+
+    def spans(self, names: Iterable[str]) -> dict[str, slice]:
+        """Where each variable is in `design(names)`."""
+        spans, start = {}, 0
+        for name in names:
+            spans[name] = slice(start, start := start + len(self.variables[name].scale))
+        return spans
+
+    def spared_levels(self, name: str) -> int:
+        """How many of a discrete variable's values had no failure."""
+        variable = self.variables[name]
+        if not variable.is_discrete:
+            return 0
+        return max(2, len(variable.levels)) - len(np.unique(variable.values[self.events]))
+
+
+def independent_columns(design: Floats, least: float = NOTHING_LEFT) -> Mask:
+    """The standardised columns that earlier ones don't fix."""
+    left = design.T @ design / len(design)
+    kept = np.zeros(len(left), bool)
+    for at in range(len(left)):
+        if left[at, at] > least:
+            kept[at] = True
+            left = left - np.outer(left[at], left[at]) / left[at, at]
+    return kept

@@ -1,0 +1,157 @@
+"""Total effects, with the adjustment sets that the graph gives.
+
+A Cox model that leaves out a mediator mixes frail units with robust ones, which shrinks its
+coefficient. So the model keeps all direct causes, and each unit's fitted log hazard is then
+regressed on the variable and its adjustment set. With no mediator that is the Cox coefficient
+itself, and with linear ones it is the sum over the paths.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec.structs import asdict
+from scipy.special import chdtrc
+
+from rootward.arrays import Floats
+from rootward.survival.cohort import Cohort, Variable, independent_columns
+from rootward.survival.graph import Graph
+from rootward.survival.hazards import Fit, Hazards, NoFitError
+from rootward.survival.result import Contrast, Effect, Estimate
+
+_Z_95 = 1.959964
+_BENT = 0.001
+_EVENTS_PER_COEFFICIENT = 2
+
+
+@dataclass(frozen=True)
+class _Ratios:
+    """One variable's log hazard ratios, for its standardised columns."""
+
+    values: Floats
+    covariance: Floats
+
+    def estimates(self, variable: Variable) -> list[Estimate]:
+        values = self.values / variable.scale
+        reach = _Z_95 * np.sqrt(np.diag(self.covariance).clip(0)) / variable.scale
+        return [
+            Estimate(value, (value - half, value + half))
+            for value, half in zip(values.tolist(), reach.tolist(), strict=True)
+        ]
+
+
+class Effects:
+    def __init__(self, hazards: Hazards, found: Graph, presumed: Graph, outcome: str) -> None:
+        self._hazards, self._cohort = hazards, hazards.cohort
+        self._found, self._graph, self._outcome = found, presumed, outcome
+        self._ancestors = presumed.possible_ancestors(outcome)
+
+    def straightened(self) -> Cohort:
+        """The cohort, with whole numbers as a quantity where their effects lie on a line."""
+        variables = dict(self._cohort.variables)
+        for name in self._ancestors:
+            if (numbers := variables[name].numbers) is not None and self._is_line(name, numbers):
+                variables[name] = Variable(numbers)
+        return replace(self._cohort, variables=variables)
+
+    def ranked(self) -> list[Effect]:
+        """By how much the log hazard varies with each ancestor."""
+        everything = self._all_covariates() if self._ancestors else None
+        found = [self._effect(name, everything) for name in sorted(self._ancestors)]
+        return [effect for _, effect in sorted(found, key=lambda pair: -pair[0])]
+
+    def _effect(self, name: str, everything: Fit | None) -> tuple[float, Effect]:
+        variable, parents = self._cohort.variables[name], self._graph.parents[name]
+        adjusted, through = self._adjustment(self._graph, name, parents)
+        total = self._total(name, adjusted)
+        blank: list[Estimate | None] = [None] * len(variable.scale)
+        naive, opposite = list(blank), list(blank)
+        if everything and self._is_free(name, everything):
+            span = everything.spans[name]
+            ratios = _Ratios(everything.coefficients[span], everything.covariance[span, span])
+            naive = [*ratios.estimates(variable)]
+        if neighbours := self._found.neighbours[name]:
+            reversal, _ = self._adjustment(self._found, name, parents ^ neighbours)
+            other_way = self._total(name, reversal)
+            opposite = [*other_way.estimates(variable)]
+        contrasts = [
+            Contrast(level=level, **asdict(estimate), all_covariates=plain, if_reversed=other)
+            for level, estimate, plain, other in zip(
+                variable.levels[1:] or [None],
+                total.estimates(variable),
+                naive,
+                opposite,
+                strict=True,
+            )
+        ]
+        clearest = max(contrasts, key=lambda c: max(c.interval[0], -c.interval[1]))
+        return float(np.std(variable.columns @ total.values)), Effect(
+            **asdict(clearest),
+            variable=name,
+            reference=variable.levels[0] if variable.levels else None,
+            levels=tuple(contrasts) if variable.levels else (),
+            spread=None if variable.is_discrete else float(variable.scale[0]),
+            adjusted_for=tuple(adjusted),
+            through=tuple(through),
+            assumes=tuple((n, name) if n in parents else (name, n) for n in sorted(neighbours)),
+            separates=self._separates(name),
+        )
+
+    def _adjustment(
+        self, graph: Graph, name: str, parents: Collection[str]
+    ) -> tuple[list[str], list[str]]:
+        """The variables to hold fixed, and the mediators.
+
+        The parents close every back door. The other causes of the mediators and of the outcome
+        only take away noise.
+        """
+        downstream = graph.possible_descendants(name, avoiding=parents)
+        mediators = downstream & self._ancestors
+        causes = set(parents).union(*(graph.parents[n] for n in {*mediators, self._outcome}))
+        return sorted(causes - downstream - {name}), sorted(mediators)
+
+    def _total(self, name: str, adjusted: list[str]) -> _Ratios:
+        # The variable is in the model even with no edge, so a weak direct path is not lost.
+        fit = self._hazards.fit({name, *self._graph.parents[self._outcome]})
+        design, span = self._cohort.design([name, *adjusted]), self._cohort.spans([name])[name]
+        # Where the adjustment set fixes the variable, as a host fixes its zone, the variable wins.
+        design = design[:, independent_columns(design)]
+        solver = np.linalg.solve(design.T @ design, design.T)
+        paths = solver[span] @ self._cohort.design(fit.spans)
+        noise = solver[span] * (fit.log_hazards - design @ (solver @ fit.log_hazards))
+        return _Ratios(paths @ fit.coefficients, paths @ fit.covariance @ paths.T + noise @ noise.T)
+
+    def _is_line(self, name: str, numbers: Floats) -> bool:
+        adjusted, _ = self._adjustment(self._graph, name, self._graph.parents[name])
+        total = self._total(name, adjusted)
+        line = np.linalg.lstsq(self._cohort.variables[name].columns, numbers - numbers.mean())[0]
+        precision = np.linalg.pinv(total.covariance)
+        off = total.values - line * (line @ precision @ total.values) / (line @ precision @ line)
+        return bool(chdtrc(len(line) - 1, off @ precision @ off) > _BENT)
+
+    def _all_covariates(self) -> Fit | None:
+        width = sum(len(variable.scale) for variable in self._cohort.variables.values())
+        if width * _EVENTS_PER_COEFFICIENT > self._cohort.events.sum():
+            return None
+        try:
+            return self._hazards.fit(self._cohort.variables)
+        except NoFitError:
+            return None
+
+    def _is_free(self, name: str, fit: Fit) -> bool:
+        """Whether the other variables of a model leave all of this one to be estimated."""
+        if fit.estimated.all():
+            return True
+        last = [*(other for other in fit.spans if other != name), name]
+        free = independent_columns(self._cohort.design(last))
+        return bool(free[self._cohort.spans(last)[name]].all())
+
+    def _separates(self, name: str) -> bool:
+        parents = self._graph.parents[self._outcome]
+        if self._cohort.variables[name].is_discrete:
+            failed = self._cohort.variables[name].values[self._cohort.events]
+            if np.ptp(failed) == 0:
+                return True
+            if self._cohort.spared_levels(name):
+                return False
+        return self._hazards.fit({name, *parents}).penalised and self._hazards.fit([name]).penalised
