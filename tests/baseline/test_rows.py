@@ -73,6 +73,11 @@ def test_several_samples_in_a_row_are_averaged():
     assert_array_equal(held(replay, "heat"), [0, 2, 6])
 
 
+def test_the_last_row_counts_when_the_samples_are_off_the_grid():
+    replay, _ = replayed([record("heat", 300 * n + 120, n) for n in range(3)], step="5m")
+    assert_array_equal(held(replay, "heat"), [0, 1, 2])
+
+
 def test_config_overrides_what_a_name_suggests():
     records = stream("open_count", [5, 7]) + stream("bytes_in", [0, 50])
     replay, _ = replayed(records, step="10s", gauges=["open_count"], counters=["bytes_in"])

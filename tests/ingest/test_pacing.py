@@ -34,5 +34,5 @@ def test_silence_closes_the_last_rows_but_an_outage_does_not():
     for pacer in (quiet, cut_off):
         pacer.delivered(A, 9000, now=0)
     cut_off.interrupted(now=40)
-    assert quiet.watermark(9000, {A: 0}, now=40) == 9000
+    assert quiet.watermark(9000, {A: 0}, now=40) == 9010
     assert cut_off.watermark(9000, {A: 0}, now=40) == 8970

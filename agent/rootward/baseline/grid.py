@@ -37,6 +37,9 @@ class Grid:
         self.waiting += samples.size - late
         return late
 
+    def end_of_row(self, time: float) -> float:
+        return float(np.ceil((time - _ROUNDING) / self.step) * self.step)
+
     def next_row(self, until: float, longest_gap: int) -> int | None:
         """The next row to close, if it ends by `until`. Leaps a gap of over `longest_gap` rows."""
         if not math.isfinite(until):

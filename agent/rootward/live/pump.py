@@ -60,7 +60,8 @@ class Pump:
         if paused or not self._source.connected:
             self._pacer.interrupted(now)
         watermark = self._pacer.watermark(self._store.clock.now, self._source.lags, now)
-        self._close_rows(min(watermark, self._upstream.limit))
+        last = self._store.grid.end_of_row(self._store.clock.now)
+        self._close_rows(min(watermark, last, self._upstream.limit))
         self._check_clocks(now)
         silent = now - self._heard_at > self._lateness
         for job in self.alerts.jobs(now, catching_up=self.catching_up, silent=silent):

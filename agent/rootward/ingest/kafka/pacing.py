@@ -46,9 +46,10 @@ class Pacer:
         since = self._waiting_since
         self._waiting_since = since = {at: since.get(at, now) for at, lag in lags.items() if lag}
         self._behind = [at for at in since if now - since[at] < _STUCK_SECONDS]
-        if not self._behind and now - self._busy_at > max(self._lateness, SETTLE_SECONDS):
+        overdue = now - self._busy_at - max(self._lateness, SETTLE_SECONDS)
+        if not self._behind and overdue > 0:
             # Whatever was late has had its time.
-            return stream_time
+            return stream_time + overdue
 
         self._recent.append((now, stream_time))
         while self._recent[1][0] < now - SETTLE_SECONDS:
