@@ -23,9 +23,10 @@ secretMounts: []
 
 analyser:
   replicas: 2            # with kafka.group; without it there is always one
-  # For 10,000 series; docs/deploy.md has the measurement. A CPU limit would delay verdicts.
+  # The request is for 10,000 series, and the limit for 150,000: see docs/deploy.md.
+  # A CPU limit would delay verdicts.
   resources:
-    requests: {cpu: 100m, memory: 768Mi}
+    requests: {cpu: 100m, memory: 384Mi}
     limits: {memory: 2Gi}
 
 router:
