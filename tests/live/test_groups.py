@@ -6,7 +6,7 @@ import signal
 import time
 import uuid
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
@@ -29,6 +29,19 @@ class Router(Agent):
     def start(self):
         self.command[self.command.index("--config") - 1] = "route"
         super().start()
+
+
+def has_half_the_partitions(process):
+    return process.output.rpartition("has assigned ")[2].startswith("2 ")
+
+
+@contextmanager
+def frozen(process):
+    os.killpg(process.process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(process.process.pid, signal.SIGCONT)
 
 
 class Fleet(ExitStack):
@@ -71,11 +84,9 @@ class Fleet(ExitStack):
     def pair(self):
         """The owner, and the one that stands by."""
         both = self.start(), self.start()
-
-        def shares():
-            return [agent.output.rpartition("assigned ")[2].startswith("2 ") for agent in both]
-
-        eventually(lambda: all(shares()) and sum(agent.value("shards") for agent in both) == 1)
+        eventually(lambda: all(map(has_half_the_partitions, both)))
+        eventually(lambda: all(agent.value("kafka_connected") for agent in both))
+        eventually(lambda: sum(agent.value("shards") for agent in both) == 1)
         return sorted(both, key=lambda agent: -agent.value("shards"))
 
     def produce(self, scrapes):
@@ -175,6 +186,43 @@ def test_routed_verdicts_equal_direct_ones_though_a_router_is_killed(fleet):
     assert not routers[1].samples("history_seconds")
 
 
+def test_a_router_that_catches_up_waits_for_a_slower_one(fleet):
+    topic, scrapes = f"later-{fleet.group}", scoped.rows()
+    fleet.kafka["routed_topic"] = topic
+    fleet.kafka["options"] = {"max.poll.records": 1, "session.timeout.ms": 60_000}
+    for start in range(0, len(scrapes), 10):
+        fleet.produce(scrapes[start : start + 10])
+    fast, slow = both = fleet.start(Router), fleet.start(Router)
+    eventually(lambda: all(map(has_half_the_partitions, both)))
+    analyser = fleet.start()
+    with frozen(slow):
+        fleet.cluster.topic(1, topic)
+        eventually(lambda: analyser.value("samples_total"))
+        marks = analyser.value("records_total")
+        eventually(lambda: analyser.value("records_total") > marks + 10)
+        assert fast.value("kafka_lag_records") > 3 * fast.value("records_total")
+    eventually(lambda: fleet.count("resolved") == 12)
+    assert analyser.value("samples_total") == len(flat(scrapes))
+    assert analyser.value("dropped_total") == 0
+
+
+def test_partitions_added_to_the_routed_topic_move_no_scope(fleet):
+    topic = fleet.kafka["routed_topic"] = fleet.cluster.topic(1)
+    scrapes = scoped.rows()
+    fleet.produce(scrapes[:MID_INCIDENT])
+    first = fleet.start(Router), fleet.start()
+    eventually(lambda: fleet.count("firing") == 12)
+    ids = set(fleet.incidents())
+    assert [process.stop() for process in first] == [0, 0]
+    with closing(KafkaAdminClient(bootstrap_servers=fleet.cluster.address)) as admin:
+        admin.create_partitions({topic: 3})
+    _, analyser = fleet.start(Router), fleet.start()
+    fleet.produce(scrapes[MID_INCIDENT:])
+    eventually(lambda: fleet.count("resolved") == 12)
+    assert_each_ended_once(fleet, ids, CULPRITS)
+    assert "partition 2 was added later" in analyser.output
+
+
 def test_old_incidents_in_a_routers_first_rewind_page_nobody(fleet):
     fleet.kafka["routed_topic"] = fleet.cluster.topic(1)
     fleet.produce(scoped.rows())
@@ -224,15 +272,12 @@ def test_an_owner_that_was_cut_off_says_nothing_stale_when_it_is_back(fleet):
     owner, standby, rest = open_an_incident(fleet)
     eventually(fleet.receipts)
     ids = set(fleet.incidents())
-    os.kill(owner.process.pid, signal.SIGSTOP)
-    try:
+    with frozen(owner):
         fleet.end_session(owner)
         # Kafka would have waited this long.
         time.sleep(SESSION_SECONDS)
         end_the_incident(fleet, rest)
         assert standby.stop() == 0
-    finally:
-        os.kill(owner.process.pid, signal.SIGCONT)
     # It gets the same partition again, but what it knew of it is out of date.
     eventually(lambda: "handing over" in owner.output)
     eventually(lambda: owner.value("history_seconds") >= 15 * (scoped.ROWS - 2))
@@ -268,6 +313,17 @@ def test_a_standby_and_a_router_show_that_kafka_is_down_and_still_stop(broker, t
         eventually(lambda: not any(process.value("kafka_connected") for process in both))
         assert [process.get("/healthz").status_code for process in both] == [200, 200]
         assert [process.stop() for process in both] == [0, 0]
+
+
+def test_an_owner_keeps_its_baseline_through_an_outage(broker, tmp_path):
+    cluster = Cluster(f"127.0.0.1:{broker.port}")
+    with Receiver() as chat, Fleet(cluster, tmp_path, chat) as fleet:
+        owner, _, rest = open_an_incident(fleet)
+        with frozen(broker):
+            eventually(lambda: not owner.value("kafka_connected"))
+            time.sleep(SESSION_SECONDS)
+        end_the_incident(fleet, rest)
+        assert "handing over" not in owner.output
 
 
 def test_route_names_the_keys_that_it_needs(tmp_path):

@@ -70,7 +70,16 @@ class Replica:
 
     @property
     def connected(self) -> bool:
-        return self._group.in_force if self._tenures else self._group.connected
+        """False also while a partition is assigned but cannot be taken over."""
+        if owned := self._owned():
+            return self._group.in_force and all(at in self._tenures for at in owned)
+        return self._group.connected
+
+    def _owned(self) -> set[Partition]:
+        """The assigned partitions that carry a shard."""
+        return {
+            at for at in self._group.owned if self._is_routed or at.partition == 0
+        } - self._unused
 
     def _follow_group(self) -> None:
         while not self._stopping.is_set():
@@ -85,7 +94,7 @@ class Replica:
         group = self._group
         if not group.settle():
             return
-        owned = {at for at in group.owned if self._is_routed or at.partition == 0} - self._unused
+        owned = self._owned()
         if self._tenures and not group.in_force:
             self._release_lost(owned)
         if self._tenures:

@@ -49,12 +49,12 @@ class Stint:
 
     def read(self, packer: Packer, seconds: float) -> list[Routed]:
         """Stops early with a full packer, or when all that is left must wait for other routers."""
-        self._look_at_peers()
+        if has_seen_peers := any(self.lags.values()):
+            self._look_at_peers()
         records: list[Routed] = []
         deadline, source = time.monotonic() + seconds, self._source
         while not records and time.monotonic() < deadline:
-            lags = self.lags
-            waiting = self._abreast.to_pause(lags, time.monotonic())
+            waiting = self._abreast.to_pause(self.lags, time.monotonic())
             batches = source.poll(_POLL_SECONDS, source.lags.keys() - (self.owned - waiting))
             if not source.connected:
                 raise InputError(f"cannot read from Kafka: {source.last_error}")
@@ -63,7 +63,9 @@ class Stint:
                 self._marked.setdefault(at, source.positions[at])
             for batch in batches:
                 records += self._take(batch, packer)
-            if waiting and waiting == {at for at in lags if lags[at]}:
+            behind = {at for at, lag in self.lags.items() if lag}
+            # A backlog that has just come into view calls for a look at the peers.
+            if behind and (behind == waiting or not has_seen_peers):
                 break
         return records + packer.pack()
 
@@ -74,8 +76,6 @@ class Stint:
         return packer.pack() if packer.is_full else []
 
     def _look_at_peers(self) -> None:
-        if not any(self.lags.values()):
-            return
         others = self._source.lags.keys() - self.owned
         bookmarks, behind = self._membership.bookmarks(others), []
         for at in others:
