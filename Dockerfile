@@ -6,7 +6,7 @@ ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
 RUN python3 -m venv /opt/rootward
 COPY deploy/requirements.txt .
-RUN /opt/rootward/bin/pip install --only-binary :all: --no-deps -r requirements.txt
+RUN /opt/rootward/bin/pip install --no-deps -r requirements.txt
 COPY pyproject.toml README.md ./
 COPY agent agent
 # The check fails the build if the pinned list has fallen behind pyproject.toml.
