@@ -10,6 +10,7 @@ import numpy as np
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
 from rootward.case import Case, Exhibit
+from rootward.causal.blankets.working_choice import choose_series
 from rootward.config.schema import Config
 from rootward.derive import summarised
 from rootward.detect.watch import Incident
@@ -111,13 +112,13 @@ class Analyst:
         self.cases = cases
 
     def _refreshed(self, scene: Scene) -> WorkingSet:
-        working_set = self._working_sets.get(scene.scope) or WorkingSet()
+        working_set = self._working_sets.get(scene.scope) or WorkingSet(choose_series)
         try:
             window = summarised(self._window(scene, ended_by=np.inf))
             working_set.refresh(window, range(len(scene.outcomes)))
         except Exception:
             self._note_failure("refreshing the moments")
-            return WorkingSet()
+            return WorkingSet(choose_series)
         return working_set
 
     def _window(self, scene: Scene, ended_by: float) -> Window:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rootward.analysis import diagnose
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
+from rootward.coverage import with_explained
 from rootward.derive import derived
 from rootward.derive.calls import calls_in
 from rootward.derive.rollouts import rollouts_near
@@ -26,7 +27,7 @@ def investigate(
     alert: float | None = None,
     graph: Sequence[tuple[str, str]] = (),
     method: Method = "auto",
-    ancestors: AncestorStep = "pairwise",
+    ancestors: AncestorStep | None = None,
     moments: StoredMoments | None = None,
 ) -> Diagnosis:
     """Takes the window as scraped. `outcome` is the NAME of a series of `derived(window)`.
@@ -51,7 +52,8 @@ def investigate(
     diagnosis = _with_units(diagnosis, dict(zip(names, comparable.series, strict=True)))
     if diagnosis.onset is None or diagnosis.status == "insufficient_data":
         return diagnosis
-    return _with_rollouts(diagnosis, rollouts_near(window, diagnosis.onset))
+    diagnosis = _with_rollouts(diagnosis, rollouts_near(window, diagnosis.onset))
+    return with_explained(diagnosis, comparable, start is None, moments)
 
 
 def _with_units(diagnosis: Diagnosis, series: Mapping[str, Series]) -> Diagnosis:

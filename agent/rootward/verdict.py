@@ -65,6 +65,9 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     outcome: Evidence | None = None
     ranking: tuple[RankedService, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    explained: float | None = None
+    """From 0 to 1: the part of the outcome's change that the other series predict, by how they
+    relate to it in normal times. Null where that can't be estimated."""
 
 
 class Verdict(Diagnosis, frozen=True, kw_only=True):

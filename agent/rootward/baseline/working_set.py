@@ -1,17 +1,19 @@
 """Rolling moment matrices for the few hundred series that matter most."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
+from rootward.arrays import Ints
 from rootward.baseline.moments import Block, Moments, StoredMoments, finite_or_gap, with_lags
 from rootward.baseline.window import Window
 
 MOST_SERIES = 200
 BLOCK_ROWS = 240
 """A block of 200 series and their lags takes 1.3 MB, and a ring of 1,440 rows holds five."""
-SERIES_PER_READ = 256
+
+Chooser = Callable[[Window, Sequence[int], Ints, int], Ints]
+"""Given the outcomes, the normal rows and a count, the positions of that many series."""
 
 
 class WorkingSet:
@@ -20,8 +22,9 @@ class WorkingSet:
     Each block names its own series, so the choice can change without recomputing older blocks.
     """
 
-    def __init__(self) -> None:
-        self._stored = StoredMoments()
+    def __init__(self, choose: Chooser | None = None) -> None:
+        """Without `choose`, the set holds the first series of the window."""
+        self._choose, self._stored = choose, StoredMoments()
 
     def stored(self) -> StoredMoments:
         return self._stored
@@ -32,29 +35,16 @@ class WorkingSet:
         blocks = {block.first: block for block in self._stored.blocks if block.first in stretches}
         missing = {first: rows for first, rows in stretches.items() if first not in blocks}
         if missing and len(window.series):
-            chosen = choose_series(window, outcomes, np.concatenate(list(stretches.values())))
-            names = tuple(window.series[i].name for i in chosen)
+            chosen = np.arange(min(len(window.series), MOST_SERIES))
+            if self._choose and len(window.series) > MOST_SERIES:
+                normal = np.concatenate(list(stretches.values()))
+                chosen = self._choose(window, outcomes, normal, MOST_SERIES)
+            names = tuple(window.series[i].name for i in chosen.tolist())
             values = finite_or_gap(window.read(chosen))
             for first, rows in missing.items():
                 last = float(window.times[rows[-1]])
                 blocks[first] = Block(first, last, names, Moments.of(with_lags(values, rows)))
         self._stored = StoredMoments(tuple(blocks[first] for first in sorted(blocks)))
-
-
-def choose_series(window: Window, outcomes: Sequence[int], rows: Ints) -> Ints:
-    """The outcomes, then the series most correlated with any of them over `rows`."""
-    count = len(window.series)
-    if count <= MOST_SERIES:
-        return np.arange(count)
-    first = np.array(outcomes[:MOST_SERIES], np.intp)
-    targets = _unit_deviations(window.read(first).take(rows, axis=1))
-    relevance = np.empty(count)
-    for start in range(0, count, SERIES_PER_READ):
-        some = np.arange(start, min(start + SERIES_PER_READ, count))
-        correlations = _unit_deviations(window.read(some).take(rows, axis=1)) @ targets.T
-        relevance[some] = np.abs(correlations).max(axis=1, initial=0)
-    relevance[first] = np.inf
-    return np.argsort(-relevance, kind="stable")[:MOST_SERIES]
 
 
 def _normal_stretches(window: Window) -> list[Ints]:
@@ -68,14 +58,3 @@ def _normal_stretches(window: Window) -> list[Ints]:
         for start in range(first, len(window.times) - BLOCK_ROWS + 1, BLOCK_ROWS)
         if window.normal[start - 1 : start + BLOCK_ROWS].all()
     ]
-
-
-def _unit_deviations(values: Floats) -> Floats:
-    """Rows whose dot products are correlations, with gaps at the mean."""
-    values = finite_or_gap(values)
-    seen = ~np.isnan(values)
-    means = values.sum(axis=1, where=seen) / np.maximum(seen.sum(axis=1), 1)
-    deviations = np.where(seen, values - means[:, None], 0)
-    lengths = np.linalg.norm(deviations, axis=1, keepdims=True)
-    unit: Floats = deviations / np.where(lengths > 0, lengths, 1)
-    return unit

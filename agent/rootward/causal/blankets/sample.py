@@ -20,7 +20,7 @@ COLLINEAR = 1e-8
 class _Moments(NamedTuple):
     """Of a family of variables, over the rows in which none of them has a gap."""
 
-    count: int
+    rows: int
     within: Floats
     lagged: Floats
     """Like `within`, between each row and the next."""
@@ -41,14 +41,14 @@ class Sample:
         """`values` is `[variable, row]`, with NaN for gaps."""
         values = finite_or_gap(values)
         self._gaps: Mask = np.isnan(values)
-        self._gappy: Mask = self._gaps.any(axis=1)
+        self._gap_counts: Ints = self._gaps.sum(axis=1)
         self.patterns, lengths = unit_deviations(values)
         """Centred and of length 1, with gaps at the mean."""
         self.varies: Mask = lengths > 0
-        seen = np.maximum(values.shape[1] - self._gaps.sum(axis=1), 1)
+        seen = np.maximum(values.shape[1] - self._gap_counts, 1)
         self.spreads: Floats = np.where(self.varies, lengths / np.sqrt(seen), 1)
         self.memory = autocorrelation(self.patterns)
-        self.threshold = -NormalDist().inv_cdf(SIGNIFICANCE / (2 * len(values)))
+        self.threshold = -NormalDist().inv_cdf(SIGNIFICANCE / (2 * max(len(values), 1)))
         """The evidence above which two variables count as dependent."""
         self._matrix_rows: dict[int, Floats] = {}
 
@@ -57,8 +57,7 @@ class Sample:
         return correlations
 
     def complete_rows(self, family: Sequence[int]) -> Mask:
-        complete: Mask = ~self._gaps[list(family)].any(axis=0)
-        return complete
+        return np.asarray(~self._gaps[list(family)].any(axis=0))
 
     def evidence(self, target: int, given: Sequence[int], others: Ints) -> Floats:
         """That each of `others` tells something about the target that `given` does not."""
@@ -72,7 +71,7 @@ class Sample:
         own = moments.variances - np.einsum("ij,ij->j", known, inverse @ known)
         squares = (residual @ moments.cross) ** 2 / np.where(own > COLLINEAR, own, np.inf)
         memory = residual @ moments.lagged @ residual / unexplained * self.memory[others]
-        return _fisher(squares / unexplained, moments.count, len(given), memory)
+        return _fisher(squares / unexplained, moments.rows, len(given), memory)
 
     def evidence_within(self, target: int, members: Sequence[int]) -> Floats:
         """That each member tells something about the target that the other members do not."""
@@ -87,15 +86,15 @@ class Sample:
         without[:, 1:] += inverse * (weights / inverse.diagonal())[:, None]
         lagged = np.einsum("ij,ij->i", without @ moments.lagged, without)
         memory = lagged / (unexplained + gains) * self.memory[list(members)]
-        return _fisher(gains / (unexplained + gains), moments.count, len(members) - 1, memory)
+        return _fisher(gains / (unexplained + gains), moments.rows, len(members) - 1, memory)
 
     def correlation_matrix(self, family: Sequence[int]) -> tuple[Floats, float]:
         """Fit to be factorised; and the number of independent rows that it is worth."""
         moments = self._moments(family, np.empty(0, np.intp))
         lengths = np.sqrt(moments.within.diagonal() + COLLINEAR)
         matrix = moments.within / np.outer(lengths, lengths) + COLLINEAR * np.eye(len(family))
-        memory = np.mean(self.memory[list(family)] ** 2)
-        return matrix, float(moments.count * independent_part(memory))
+        memory = np.asarray(np.mean(self.memory[list(family)] ** 2))
+        return matrix, float(moments.rows * independent_part(memory))
 
     def determined_by(self, members: Sequence[int]) -> Mask:
         """The variables that are linear functions of the members, which include themselves."""
@@ -111,7 +110,7 @@ class Sample:
         family = [target, *given]
         within = self._moments(family, np.empty(0, np.intp)).within
         # A pattern with gaps reaches its length in fewer rows.
-        lengths = np.sqrt(1 - self._gaps[family].mean(axis=1))
+        lengths = np.sqrt(1 - self._gap_counts[family] / self._gaps.shape[1])
         weights: Floats = _inverse(within[1:, 1:]) @ within[1:, 0] * lengths[0] / lengths[1:]
         return weights
 
@@ -133,7 +132,7 @@ class Sample:
 
     def _moments(self, family: Sequence[int], others: Ints) -> _Moments:
         members = np.array(family, np.intp)
-        if self._gappy[members].any():
+        if self._gap_counts[members].any():
             return self._moments_of_complete_rows(members, others)
         rows = np.array([self._matrix_row(member) for member in family])
         within = rows.take(members, axis=2)
@@ -161,8 +160,7 @@ def _between_neighbours(pattern: Floats) -> Floats:
 
 def _inverse(matrix: Floats) -> Floats:
     # Rows lost to gaps can leave a member constant.
-    inverse: Floats = np.linalg.inv(matrix + 1e-13 * np.eye(len(matrix)))
-    return inverse
+    return np.asarray(np.linalg.inv(matrix + 1e-13 * np.eye(len(matrix))), np.float64)
 
 
 def _fisher(squared_correlation: Floats, count: int, held_fixed: int, memory: Floats) -> Floats:
