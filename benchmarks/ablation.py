@@ -24,12 +24,12 @@ Settings = Mapping[str, object]
 
 WITHOUT: dict[str, Settings] = {
     "The structure (`shift`)": {},
-    "Kinds, all of them": {"kinds._classify": lambda metric, kind: (Signal.OTHER, 0)},
+    "Kinds, all of them": {"kinds._classify": lambda metric, kind: (Signal.OTHER, 0, False, 0)},
     "Following the outcome": {"strength.LIKENESS_POWER": 0},
     "Preferring the outcome's kind": {"strength.OTHER_KIND": 1},
     "Discounting load": {"strength.LOAD": 1},
     "Discounting harmless directions": {"strength.HARMLESS_DIRECTION": 1},
-    "Discounting the outcome's relations": {"strength.OUTCOMES_OWN": 1},
+    "Discounting the outcome's relations": {"inquiry.OUTCOMES_OWN": 1},
     "Discounting stale resources": {"strength.STALE": 1, "strength.COINCIDENCE": 0},
     "Favouring coincident resources": {"strength.COINCIDENCE": 0},
     "The resource floor": {"departure.RESOURCE_SPREAD_FLOOR": 0},
@@ -48,7 +48,7 @@ CHOICES: dict[str, tuple[float, ...]] = {
     "strength.OTHER_KIND": (0.25, 0.5, 1),
     "strength.LOAD": (0.1, 0.3, 1),
     "strength.HARMLESS_DIRECTION": (0.1, 0.3, 1),
-    "strength.OUTCOMES_OWN": (0.25, 0.5, 1),
+    "inquiry.OUTCOMES_OWN": (0.25, 0.5, 1),
     "strength.STALE": (0.25, 0.5, 1),
     "strength.COINCIDENCE": (0, 1, 2),
     "departure.SPREAD_FLOOR": (0.0003, 0.001, 0.003, 0.01),

@@ -1,6 +1,6 @@
 """From a window of metrics and an outcome to a ranking of services."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 
 import numpy as np
 
@@ -27,13 +27,15 @@ def diagnose(
     alert: float | None = None,
     graph: Sequence[tuple[str, str]] = (),
     method: Method = "auto",
-    ancestors: AncestorStep = "pairwise",
+    ancestors: AncestorStep | None = None,
     moments: StoredMoments | None = None,
+    rollouts: Callable[[float], Container[str]] = lambda onset: (),
 ) -> Diagnosis:
     """Ranks the services that may have changed the series at position `outcome`.
 
     The incident runs from `start` to the window's end. Without a start the onset is searched for,
-    back from `alert` if a detector fired. `graph` holds (caller, callee) pairs.
+    back from `alert` if a detector fired. `graph` holds (caller, callee) pairs. `ancestors` is by
+    default the method's own. `rollouts` gives the services that got a new version near an onset.
     """
     row = _onset_row(window, outcome, start, alert)
     split = Split.at(window, len(window.times) if row is None else row)
@@ -49,12 +51,12 @@ def diagnose(
     if row is None:
         reason = f"{name} shows no clear change, so there is nothing to explain."
         return Diagnosis(onset=None, status="inconclusive", reason=reason)
-    if not incident_rows:
+    if onset is None or not incident_rows:
         reason = f"{name} has no values since the incident began."
         return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
 
     inquiry = Inquiry(split.cleared(outcome, searched=start is None), outcome)
-    suspects = rank(inquiry, Options(graph, method, ancestors, moments))
+    suspects = rank(inquiry, Options(graph, method, ancestors, moments, rollouts(onset)))
     status, reason = judge(inquiry, suspects)
     return Diagnosis(
         onset=onset,

@@ -37,7 +37,7 @@ def analyze(
     graph: GraphSource = None,
     method: Method = "auto",
     *,
-    ancestors: AncestorStep = "pairwise",
+    ancestors: AncestorStep | None = None,
     timezone: str | tzinfo | None = None,
     service_labels: Sequence[str] = (),
     date_order: DateOrder | None = None,
@@ -51,7 +51,7 @@ def analyze(
     and whatever had to be left out is logged as a warning.
     """
     _check_choice("method", method, get_args(Method))
-    _check_choice("ancestors", ancestors, get_args(AncestorStep))
+    _check_choice("ancestors", ancestors or "pairwise", get_args(AncestorStep))
     _check_choice("decimal", decimal or ".", get_args(DecimalMark))
     if isinstance(table, pd.DataFrame):
         cells = Table(table, decimal)
@@ -90,7 +90,7 @@ def explain(
     calendar: Calendar,
     graph: Sequence[tuple[str, str]],
     method: Method,
-    ancestors: AncestorStep,
+    ancestors: AncestorStep | None,
 ) -> Verdict:
     window = history.window
     name = outcome_name(history, outcome)

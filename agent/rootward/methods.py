@@ -6,4 +6,7 @@ Method = Literal["auto", "crrc", "crrc-paper", "shift"]
 """`auto` fuses `crrc` (structure alone) with `shift` (no structure); `crrc-paper` is as printed."""
 
 AncestorStep = Literal["pairwise", "regression", "lingam"]
-"""How the causal order is found: likelihood ratios, ancestor regression or causal-learn."""
+"""How the causal order is found: dependence tests, ancestor regression or causal-learn.
+
+`crrc-paper` takes the paper's regression unless told otherwise, and the others `pairwise`.
+"""

@@ -149,3 +149,91 @@ def test_a_late_start_does_not_spoil_the_baseline():
     incident.add("mail/latency")[150:] += 8
     diagnosis = incident.diagnose(start=150 * STEP)
     assert (diagnosis.status, services(diagnosis)[0]) == ("found", "db")
+
+
+def test_a_routine_tick_of_an_idle_counter_is_no_cause_but_a_restart_is():
+    incident = Incident(incident_rows=5)
+    incident.add("db/latency", 30)
+    tick = np.where(np.arange(125) == 123, 1.0, 0)
+    incident.columns["api/gc_collections_total"] = tick
+    assert services(incident.diagnose())[0] == "db"
+    incident.columns["mail/restarts_total"] = tick
+    assert services(incident.diagnose())[0] == "mail"
+
+
+def test_what_waiting_threads_hold_is_not_the_callers_own_trouble():
+    incident = Incident()
+    incident.add("db/latency", 60)
+    for metric in ("latency", "process_virtual_memory_bytes", "process_open_fds"):
+        incident.add(f"api/{metric}", 40)
+    assert services(incident.diagnose())[0] == "db"
+
+
+def test_a_bad_gateway_points_past_the_service_that_reports_it():
+    incident = Incident()
+    failures = incident.add('requests_total{service="api",code="502"}', 50)
+    incident.columns['requests_total{service="db",code="500"}'] = failures
+    diagnosis = incident.diagnose()
+    assert (diagnosis.status, services(diagnosis)[0]) == ("found", "db")
+
+
+def test_a_killed_service_is_explained_by_up():
+    incident = Incident()
+    incident.add("api/errors", 200)
+    incident.add("db/scrape_duration_seconds")
+    incident.columns["db/up"] = 1.0 - incident.during
+    for metric in ("cpu", "latency"):
+        incident.add(f"db/{metric}")[incident.during] = np.nan
+    assert incident.diagnose().reason == "db is the likely cause: up fell from 1 to 0."
+
+
+def test_missed_scrapes_do_not_pass_for_calm():
+    incident = Incident(incident_rows=20)
+    incident.add("api/cpu", 30)
+    incident.add("db/cpu", 120)[121::2] = np.nan
+    assert services(incident.diagnose())[0] == "db"
+
+
+def test_a_caller_of_the_outcomes_service_is_not_its_cause():
+    incident = Incident()
+    incident.columns['latency{service="edge"}'] = incident.columns[OUTCOME] + 5 + incident.noise()
+    diagnosis = incident.diagnose(method="shift")
+    assert (diagnosis.status, roles(diagnosis)) == ("inconclusive", {"edge": "symptom"})
+
+
+def test_a_slow_callee_that_few_requests_reach_is_still_a_cause():
+    incident = Incident()
+    search = incident.add('latency{service="search"}', step=400, level=100)
+    incident.columns[OUTCOME] = search / 10 + 5 + incident.noise() / 10
+    assert roles(incident.diagnose()) == {"search": "cause"}
+
+
+def test_a_loud_bystander_is_listed_behind_any_number_of_symptoms():
+    served = [f"api{number}" for number in range(8)]
+    incident = with_traffic(*served)
+    for service in served:
+        incident.add(f"{service}/latency", 20)
+    incident.add("api0/cpu", 50)
+    incident.add("batch/cpu", 20)
+    incident.add("batch/requests")
+    graph = [("web", service) for service in served]
+    assert roles(incident.diagnose(graph=graph))["batch"] == "bystander"
+
+
+@pytest.mark.parametrize(("db_step", "first"), [(50, "cart"), (500, "db")])
+def test_a_rollout_settles_only_a_close_call(db_step, first):
+    incident = Incident()
+    incident.add("cart/latency", 45)
+    incident.add("db/latency", db_step)
+    incident.add("mail/latency")
+    assert services(incident.diagnose())[0] == "db"
+    assert services(incident.diagnose(rollouts=lambda onset: {"cart", "mail"}))[0] == first
+
+
+@pytest.mark.parametrize(("metric", "status"), [("latency", "found"), ("cpu", "inconclusive")])
+def test_the_front_is_the_cause_only_if_the_services_behind_it_are_seen_to_be_well(metric, status):
+    incident = with_traffic("db")
+    incident.add("web/latency_mean", 30)
+    incident.add(f"db/{metric}")
+    diagnosis = incident.diagnose()
+    assert (diagnosis.status, services(diagnosis)[0]) == (status, "web")

@@ -33,7 +33,32 @@ def test_an_slo_over_the_pods_themselves_names_the_slow_one():
     records = cluster(
         200, generations(999, 10), lambda row, at: 6 if row >= 180 and "-7" in at["pod"] else 1
     )
-    assert last_verdict(records, slos=[slo]).ranking[0].pod == "cart-0-7"
+    verdict = last_verdict(records, slos=[slo])
+    assert (verdict.status, verdict.ranking[0].pod) == ("found", "cart-0-7")
+
+
+def test_an_slo_over_pods_that_are_all_slow_does_not_blame_their_caller():
+    slo = {"name": "cart", "series": 'request_seconds{service="cart"}', "above": 0.5}
+    records = cluster(200, generations(999, 10), lambda row, _: 6 if row >= 180 else 1)
+    first = last_verdict(records, slos=[slo]).ranking[0]
+    assert (first.service, first.pod) == ("cart", None)
+
+
+@pytest.mark.parametrize("watched", ["web", "cart"])
+def test_a_slow_backend_wins_over_the_many_pods_that_wait_for_it(watched):
+    rng = np.random.default_rng(0)
+    records = []
+    for row in range(200):
+        db = rng.normal(0.05, 0.004) + 0.6 * (row >= 180)
+        carts = db * rng.normal(1, 0.1, 40) + rng.normal(0.1, 0.01, 40)
+        records.append(record("request_seconds", row * STEP, db, service="db"))
+        records.append(record("request_seconds", row * STEP, carts.mean() + 0.05, service="web"))
+        for number, cart in enumerate(carts):
+            labels = {"service": "cart", "pod": f"cart-{number}"}
+            records.append(record("request_seconds", row * STEP, cart, **labels))
+    slo = {"name": "slow", "series": f'request_seconds{{service="{watched}"}}', "above": 0.5}
+    verdict = last_verdict(records, slos=[slo])
+    assert (verdict.status, verdict.ranking[0].service) == ("found", "db")
 
 
 def test_a_rollout_that_doubles_latency_is_named_against_the_old_pods_baseline():

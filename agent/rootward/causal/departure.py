@@ -21,6 +21,8 @@ NOISE_SIZE = 0.62
 OUTLIER = 3.0
 FOCUS = 5.0
 """How many rows one counts for while the outcome is outlying: a window can outlast the fault."""
+LEAST_SEEN = 0.5
+"""A series is judged by the rows that it has, but a few of them don't count for all."""
 
 
 class Departures(NamedTuple):
@@ -81,7 +83,9 @@ class Batch:
         fresh = np.minimum(distance, np.abs(self._deviation - self._last[:, None]))
         weights = np.where(outcome.outlying[0], FOCUS, 1)
         weights /= weights.sum()
-        rare = (self.rare @ weights).round(9)
+        # A service in trouble misses scrapes, which must not pass for calm.
+        seen = np.maximum(~np.isnan(self._incident) @ weights, LEAST_SEEN)
+        rare = (self.rare @ weights / seen).round(9)
         count = shift.present(ordered)
         worth = shift.independent_part(shift.autocorrelation(self._pattern))
         return Departures(
@@ -90,11 +94,11 @@ class Batch:
             before=self._level * self._unit,
             after=self._typical(rare) * self._unit,
             direction=np.sign(self._deviation.sum(axis=1)),
-            size=_size(distance, self._spread, weights),
-            fresh_size=_size(fresh, self._spread, weights),
-            plain_size=_size(distance, self._own_spread, weights),
+            size=_size(distance, self._spread, weights, seen),
+            fresh_size=_size(fresh, self._spread, weights, seen),
+            plain_size=_size(distance, self._own_spread, weights, seen),
             rare=rare,
-            outlying=(self.outlying @ weights).round(9),
+            outlying=(self.outlying @ weights / seen).round(9),
             p_value=shift.ks_p_value(
                 shift.ks_distance(self._sorted, ordered),
                 np.maximum(self._count * worth, 1),
@@ -121,8 +125,8 @@ def unit_deviations(values: Floats) -> tuple[Floats, Floats]:
     return _unit(values), _length(values)
 
 
-def _size(distance: Floats, spread: Floats, weights: Floats) -> Floats:
-    size: Floats = np.sqrt(np.log1p(distance / spread[:, None]) ** 2 @ weights)
+def _size(distance: Floats, spread: Floats, weights: Floats, seen: Floats) -> Floats:
+    size: Floats = np.sqrt(np.log1p(distance / spread[:, None]) ** 2 @ weights / seen)
     return size
 
 

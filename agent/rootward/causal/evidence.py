@@ -7,12 +7,12 @@ import numpy as np
 
 from rootward.causal.inquiry import Inquiry
 from rootward.causal.screen import MIN_NORMAL_ROWS
-from rootward.causal.suspects import Suspect
+from rootward.causal.suspects import Suspect, odd_pod
 from rootward.verdict import Evidence, RankedService, Skipped
 
 MOST_SERVICES = 20
 FAINT, FAINT_PLACES = 1.0, 5
-"""A suspect of less weight than this is shown only in the first few places."""
+"""A suspect with weaker signs than this is shown only in the first few places."""
 MOST_SERIES = 4
 MOST_EXAMPLES = 3
 LONGEST_NAME = 80
@@ -27,7 +27,7 @@ def ranked_services(inquiry: Inquiry, suspects: Sequence[Suspect]) -> tuple[Rank
         for place, suspect in enumerate(suspects)
         if suspect.proven
         or suspect.unlinked
-        or (changed[suspect.series].any() and (place < FAINT_PLACES or suspect.weight >= FAINT))
+        or (changed[suspect.series].any() and (place < FAINT_PLACES or suspect.signs >= FAINT))
     ]
     some_proven = any(suspect.proven for suspect in shown)
     return tuple(
@@ -69,7 +69,7 @@ def skipped_series(inquiry: Inquiry) -> tuple[Skipped, ...]:
 def describe(inquiry: Inquiry, suspect: Suspect) -> str:
     """A clause on the suspect's strongest series."""
     lead = int(suspect.series[0])
-    if inquiry.silent[lead]:
+    if inquiry.silent[lead] and inquiry.screened.stopped[lead]:
         return "all of its series stopped"
     evidence, pod = evidence_of(inquiry, lead), _odd_pod(inquiry, suspect)
     subject = shortened(evidence.series) + (f" on {shortened(pod)}" if pod else "")
@@ -116,17 +116,10 @@ def _telling_series(inquiry: Inquiry, suspect: Suspect) -> list[int]:
 
 
 def _odd_pod(inquiry: Inquiry, suspect: Suspect) -> str | None:
-    """The pod of the strongest series, if that metric is far calmer on the service's other pods."""
-    position = suspect.series[0]
-    lead = inquiry.series[position]
-    if lead.pod is None or lead.service != suspect.service:
+    lead = int(suspect.series[0])
+    if inquiry.series[lead].service != suspect.service:
         return None
-    others = [
-        inquiry.strength[i]
-        for i in inquiry.members[suspect.service]
-        if (other := inquiry.series[i]).metric == lead.metric and other.pod != lead.pod
-    ]
-    return lead.pod if others and 2 * max(others) < inquiry.strength[position] else None
+    return odd_pod(inquiry.series, inquiry.strength, lead, inquiry.members[suspect.service])
 
 
 def _rounded(before: float, after: float) -> list[float | None]:

@@ -1,16 +1,23 @@
 """What is known of each series in one incident."""
 
+from functools import cached_property
+
 import numpy as np
 
-from rootward.arrays import Ints, Mask
-from rootward.causal.kinds import Signal, kinds_of
+from rootward.arrays import Floats, Ints, Mask
+from rootward.causal.kinds import Code, Signal, callee_of, kinds_of
 from rootward.causal.screen import screen
 from rootward.causal.split import Split
 from rootward.causal.strength import strengths
-from rootward.causal.suspects import gap_strengths, members_by_service
+from rootward.causal.suspects import gap_strengths, members_by_service, odd_pod
+from rootward.causal.traffic import shared_traffic
 
 COPY = 0.999
 """A series of the outcome's service that matches it this well in both periods is the outcome."""
+OUTCOMES_OWN = 0.5
+"""The weight of the outcome's near relations, such as the p50 beside the p99."""
+RELAYED = 0.5
+"""The weight of the failures that a service puts down to its callee."""
 
 
 class Inquiry:
@@ -28,13 +35,40 @@ class Inquiry:
         self.kin: Mask = own & (signal == signal[outcome]) & symptom
         """The other latencies of the outcome's service if it is a latency; likewise for errors."""
         self.copies: Mask = own & (np.minimum(seen.follows, np.abs(seen.correlation)) > COPY)
-        self.copies[outcome] = True
+        # A status says what kind of failure it is, which the outcome does not.
+        self.copies &= self.kinds.status == Code.NONE
 
+        measured = strengths(self.screened, self.kinds, outcome)
+        measured[self._relayed()] *= RELAYED
+        self.lone = self._on_one_pod(measured)
+        """Those that would be kin, but show on one pod only: no shared callee can do that."""
+        self.kin &= ~self.lone
+        self.copies &= ~self.lone
+        self.copies[outcome] = True
+        measured[self.kin] *= OUTCOMES_OWN
         gaps, self.silent = gap_strengths(self.screened, self.series)
-        measured = strengths(self.screened, self.kinds, outcome, self.kin)
         self.strength = np.maximum(measured, gaps) * ~self.copies
+
+    @cached_property
+    def links(self) -> dict[str, float]:
+        """How much of the outcome's traffic each service shares, where that shows."""
+        return shared_traffic(self.split, self.kinds, self.outcome)
 
     def latencies_of(self, service: str) -> Ints:
         members = self.members[service]
         latencies: Ints = members[self.kinds.signal[members] == Signal.LATENCY]
         return latencies
+
+    def _relayed(self) -> list[int]:
+        """Where the series names the callee, it is already counted against that one."""
+        gateways = np.flatnonzero(self.kinds.status == Code.RELAYED).tolist()
+        return [i for i in gateways if callee_of(self.series[i], self.members) is None]
+
+    def _on_one_pod(self, strength: Floats) -> Mask:
+        lone = np.zeros(len(self.series), bool)
+        kin = np.flatnonzero(self.kin)
+        if len(of_pods := [i for i in kin.tolist() if self.series[i].pod is not None]) > 1:
+            lead = max(of_pods, key=strength.item)
+            if pod := odd_pod(self.series, strength, lead, kin):
+                lone[[i for i in of_pods if self.series[i].pod == pod]] = True
+        return lone

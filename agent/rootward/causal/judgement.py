@@ -6,8 +6,10 @@ from typing import NamedTuple
 from rootward.causal.departure import NOISE_SIZE
 from rootward.causal.evidence import describe, listed, shortened
 from rootward.causal.inquiry import Inquiry
+from rootward.causal.kinds import Code, Signal
 from rootward.causal.screen import CLEAR_SIZE
 from rootward.causal.suspects import Suspect
+from rootward.causal.traffic import FULL_LINK
 from rootward.verdict import Status
 
 LEAST_WEIGHT = 0.5
@@ -31,6 +33,8 @@ def judge(inquiry: Inquiry, suspects: Sequence[Suspect]) -> Judgement:
         if suspect.role == "suspect" and suspect.off_path and not suspect.path:
             suspect.role = "bystander"
     reason = f"{shortened(first.service)} is the likely cause: {describe(inquiry, first)}"
+    if inquiry.kin[first.series[0]] and not first.proven:
+        reason += ", and the services behind it are well"
     if further := [suspect.service for suspect in others if suspect.proven]:
         reason += f"; {listed(further)} also played a part"
     return Judgement("found", reason + ".")
@@ -47,14 +51,31 @@ def _doubt(inquiry: Inquiry, suspects: Sequence[Suspect]) -> str | None:
         return None
     if not _is_clear(inquiry, first):
         return "The outcome changed, but nothing else clearly changed with it."
-    if inquiry.kin[first.series[0]]:
+    if inquiry.kin[first.series[0]] and not _stands_alone(inquiry, suspects):
         return f"The change shows mainly in {name} itself, with no sign of why."
+    if first.caller:
+        return f"{name} changed most, but it seems to be waiting for {shortened(inquiry.front)}."
     if first.off_path and not first.path:
         return f"{name} changed most, but it shares little of the outcome's traffic."
     rivals = [rival.service for rival in suspects if rival.weight * LEAST_LEAD > first.weight]
     if len(rivals) > 1:
         return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."
     return None
+
+
+def _stands_alone(inquiry: Inquiry, suspects: Sequence[Suspect]) -> bool:
+    """Whether the trouble must be the front's own, as the services behind it show none."""
+    first, *others = suspects
+    lead = first.series[0]
+    callers = {other.service for other in others if other.caller}
+    behind = {service for service, link in inquiry.links.items() if link >= FULL_LINK} - callers
+    if inquiry.kinds.signal[lead] == Signal.LATENCY:
+        # Error counters exist only once there are errors, but a missing latency hides a callee.
+        watched = all(len(inquiry.latencies_of(service)) for service in behind)
+    else:
+        watched = inquiry.kinds.status[lead] == Code.FAILED
+    ailing = (_is_clear(inquiry, other) and other.weight * 2 > first.weight for other in others)
+    return bool(behind and watched) and not any(ailing)
 
 
 def _is_clear(inquiry: Inquiry, suspect: Suspect) -> bool:

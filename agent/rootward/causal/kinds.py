@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.arrays import Ints
+from rootward.arrays import Ints, Mask
 from rootward.series import Kind, Series
 
 
@@ -18,7 +18,7 @@ class Signal(IntEnum):
     RESOURCE = 0
     """What goes on inside a service, and doesn't spread to its callers."""
     WAITING = 1
-    """Queues, pools and threads, which also fill up while a callee is slow."""
+    """Queues, pools, threads and what they hold, which also fill up while a callee is slow."""
     LATENCY = 2
     ERRORS = 3
     REQUESTS = 4
@@ -33,6 +33,17 @@ class Kinds(NamedTuple):
     signal: Ints
     harm: Ints
     """The direction in which a change is bad: 1 for up, -1 for down, 0 for either."""
+    fatal: Mask
+    """It counts crashes, of which one is enough."""
+    status: Ints
+    """The `Code` that its status label gives."""
+
+
+class Code(IntEnum):
+    NONE = 0
+    FAILED = 1
+    RELAYED = 2
+    """HTTP's 502 and 504, with which a service says that its callee failed."""
 
 
 _SIGNALS: dict[Kind, tuple[Signal, ...]] = {
@@ -48,22 +59,24 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_RESOURCE = _words(
+_FATAL = _words("restart restarts oom oomkilled crash crashes panic panics deadlocks")
+_RESOURCE = _FATAL | _words(
     "cpu mem memory rss heap swap gc disk diskio fs filesystem iops iowait power watts throttled "
-    "throttling fds restart restarts oom lock locks deadlocks pressure load1 load5 load15 loadavg "
-    "miss misses evictions evicted"
+    "throttling lock locks pressure load1 load5 load15 loadavg miss misses evictions evicted"
 )
 _WAITING = _words(
     "queue queued backlog lag pool connections conns socket sockets threads goroutines flight "
-    "inflight pending active concurrency"
+    "inflight pending active concurrency fds descriptors handles scrape"
 )
+_STACKS = _words("virtual vms stack")
+"""Memory of this sort grows with every thread that waits."""
 _USE = _words("io utilization utilisation saturation")
 _HEADROOM = _words("free available avail idle remaining")
 _FAILURE = _words(
     "error errors err errs fail fails failed failure failures fault faults exception exceptions "
     "timeouts rejected refused dropped drop drops 5xx unavailable retransmits retries"
 )
-_SUCCESS = _words("availability success up healthy ready apdex")
+_SUCCESS = _words("availability success healthy ready apdex")
 _NETWORK = _words("network net packets tcp")
 _LATENCY = _words("latency latencies lat duration delay rt rtt ttfb elapsed")
 _TIME = _words("seconds milliseconds ms time")
@@ -77,6 +90,7 @@ _VOLUME = _NETWORK | _words("bytes size hits receive received transmit sent sysc
 
 _WORD = re.compile(r"5xx|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _QUANTILE = re.compile(r"p\d{2,3}")
+_NAMES_QUANTILE = re.compile(r"[pP_]\d\d|quantile|percentile|median|max")
 _LABEL = re.compile(r'([\w.]+)="((?:[^"\\]|\\.)*)"')
 _HEADROOM_LABEL = re.compile(r'(mode|state)"?="(idle|free)"')
 _STATUS_LABEL = re.compile(r"(^|[_.])(code|status|outcome|result|class)$")
@@ -90,12 +104,23 @@ _CALLEE_LABEL = re.compile(
     r"([_.](service|workload|cluster))?([_.](name|address))?"
 )
 _CALLEE_IN_NAME = re.compile(r"_to_([\w.-]+)")
+_OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 
 
 def kinds_of(series: Sequence[Series]) -> Kinds:
     """A kind that is set on a series overrides its name."""
     found = np.array([_classify(one.metric, one.kind) for one in series], np.intp)
-    return Kinds(found[:, 0], found[:, 1])
+    signal, harm, fatal, status = found.T
+    return Kinds(signal, harm, fatal > 0, status)
+
+
+def is_probe(series: Series) -> bool:
+    """Whether the scraper writes it, so that it goes on when the service is dead."""
+    return bool(_OF_THE_SCRAPER.match(series.metric))
+
+
+def is_quantile(series: Series) -> bool:
+    return bool(_NAMES_QUANTILE.search(series.metric))
 
 
 def callee_of(series: Series, services: Container[str]) -> str | None:
@@ -106,20 +131,26 @@ def callee_of(series: Series, services: Container[str]) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int]:
+def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int, bool, Code]:
     name, _, labels = metric.partition("{")
     # What follows is a peer, whose name says nothing of what is measured.
     own_name = re.split("_to_|_from_", name)[0]
-    signal, harm = _by_name([word.lower() for word in _WORD.findall(own_name)], labels)
-    if kind is None or signal in _SIGNALS[kind]:
-        return signal, harm
-    return _SIGNALS[kind][0], int(kind == "latency")
+    parts = [word.lower() for word in _WORD.findall(own_name)]
+    status = max((_status(*pair) for pair in _LABEL.findall(labels)), default=Code.NONE)
+    signal, harm = _by_name(parts, labels, status)
+    if kind is not None and signal not in _SIGNALS[kind]:
+        signal, harm = _SIGNALS[kind][0], int(kind == "latency")
+    return signal, harm, not _FATAL.isdisjoint(parts), status
 
 
-def _by_name(parts: list[str], labels: str) -> tuple[Signal, int]:
+def _by_name(parts: list[str], labels: str, status: Code) -> tuple[Signal, int]:
     words = frozenset(parts)
     filling = -1 if words & _HEADROOM or _HEADROOM_LABEL.search(labels) else 1
     timed = _is_timed(words)
+    if parts[-1:] == ["up"]:
+        return Signal.RESOURCE, -1
+    if words & _STACKS and words & {"memory", "memstats"}:
+        return Signal.WAITING, filling
     if words & _RESOURCE or (words & _NETWORK and words & _FAILURE):
         return Signal.RESOURCE, filling
     if words & _FAILURE:
@@ -130,7 +161,7 @@ def _by_name(parts: list[str], labels: str) -> tuple[Signal, int]:
         return Signal.LATENCY, 1
     if words & _SUCCESS:
         return Signal.ERRORS, -1
-    if any(_is_failure(key, value) for key, value in _LABEL.findall(labels)):
+    if status:
         return Signal.ERRORS, 1
     if words & _VOLUME:
         return Signal.VOLUME, 0
@@ -145,7 +176,11 @@ def _is_timed(words: frozenset[str]) -> bool:
     return not words & _VOLUME and any(map(_QUANTILE.fullmatch, words))
 
 
-def _is_failure(label: str, value: str) -> bool:
+def _status(label: str, value: str) -> Code:
     if label in ("error", "error_type", "error.type"):
-        return value.lower() not in ("", "false", "none")
-    return bool(_STATUS_LABEL.search(label) and _FAILED_STATUS.fullmatch(value))
+        failed = value.lower() not in ("", "false", "none")
+    else:
+        failed = bool(_STATUS_LABEL.search(label) and _FAILED_STATUS.fullmatch(value))
+    if not failed:
+        return Code.NONE
+    return Code.RELAYED if value in ("502", "504") else Code.FAILED

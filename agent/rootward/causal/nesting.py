@@ -10,7 +10,8 @@ from itertools import permutations
 import numpy as np
 
 from rootward.arrays import Floats, Ints
-from rootward.causal.departure import unit_deviations
+from rootward.causal.departure import Departures, unit_deviations
+from rootward.causal.kinds import is_quantile
 from rootward.causal.split import Split, in_chunks
 
 SPAN = 4
@@ -34,6 +35,34 @@ def nested_calls(split: Split, latencies: Mapping[str, Ints], front: str) -> lis
         for (caller, near), (callee, far) in permutations(jitter.items(), 2)
         if near @ outer > far @ outer + margin and near @ far > max(far @ outer, margin)
     ]
+
+
+def encloses(split: Split, seen: Departures, own: Ints, fronts: Ints) -> bool:
+    """Whether the latencies `own` are a caller's: normally above the front's, yet they grew less.
+
+    A callee can be slower than the front too, if few requests reach it. But then it must grow by a
+    larger factor, as the front's mean holds only a part of it. That is not true of quantiles.
+    Only labelled series of one name are compared, as nothing else is sure to have the same unit.
+    """
+    series = split.window.series
+
+    def growth(i: int) -> float:
+        return float(seen.after[i] / seen.before[i])
+
+    def worst_by_metric(latencies: Ints) -> dict[str, int]:
+        known = latencies[(seen.before[latencies] > 0) & (seen.after[latencies] > 0)].tolist()
+        means = (i for i in known if not is_quantile(series[i]))
+        return {series[i].metric: i for i in sorted(means, key=growth)}
+
+    mine, front = worst_by_metric(own), worst_by_metric(fronts)
+    lead = max(mine.values(), key=growth, default=None)
+    if lead is None or not series[lead].labels or series[lead].metric not in front:
+        return False
+    same = front[series[lead].metric]
+    if seen.before[lead] <= seen.before[same] or growth(lead) >= growth(same):
+        return False
+    outer = _jitter(split, own)
+    return bool(outer @ _jitter(split, fronts) > STANDARD_ERRORS / np.sqrt(len(outer)))
 
 
 def _jitter(split: Split, series: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """Orders the services, from their series, the traffic, the call graph and the structure."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,19 +11,21 @@ from rootward.causal import fusion
 from rootward.causal.callgraph import CallGraph
 from rootward.causal.inquiry import Inquiry
 from rootward.causal.kinds import Signal
-from rootward.causal.nesting import nested_calls
+from rootward.causal.nesting import encloses, nested_calls
 from rootward.causal.screen import CLEAR_SIZE
 from rootward.causal.structure import TRUSTED, Explanation, explain, printed_crrc
 from rootward.causal.suspects import Suspect, gather
-from rootward.causal.traffic import shared_traffic, surge
+from rootward.causal.traffic import FULL_LINK, NO_LINK, surge
 from rootward.methods import AncestorStep, Method
 
 OFF_PATH = 0.25
 """The weight left to a service that shares none of the outcome's traffic."""
-LINK_RANGE = (0.25, 0.75)
-"""A link below the first counts as none, and one above the second as full."""
 SWAMPED = 0.5
 """The weight left to a service whose own requests surged."""
+CALLER = 0.25
+"""The weight left to the symptoms of a service that waits for the outcome's own."""
+ROLLOUT = 1.25
+"""The weight of a new version's symptoms. A deploy is common, so it only settles a close call."""
 MOST_SUSPECTS = 200
 RIVALS = 6
 """The calls among this many leading suspects are guessed if none are given."""
@@ -33,19 +35,25 @@ RIVALS = 6
 class Options:
     graph: Sequence[tuple[str, str]]
     method: Method
-    ancestors: AncestorStep
+    ancestors: AncestorStep | None
     moments: StoredMoments | None
+    rolled_out: Container[str]
+    """The services that got a new version near the onset."""
 
 
 def rank(inquiry: Inquiry, options: Options) -> list[Suspect]:
     """The services that changed, best first."""
     structure = _structure(inquiry, options)
     if options.method in ("auto", "shift"):
-        # Silence is a service's own doing, whatever its series measured.
-        signal = np.where(inquiry.silent, Signal.RESOURCE, inquiry.kinds.signal)
+        # Silence, and trouble on one pod alone, are a service's own doing, whatever is measured.
+        signal = np.where(inquiry.silent | inquiry.lone, Signal.RESOURCE, inquiry.kinds.signal)
         suspects = _gather(inquiry, fusion.reweigh(inquiry.strength, structure), signal)
         _weigh_traffic(inquiry, suspects)
         CallGraph(options.graph or _likely_calls(inquiry, suspects)).apply(suspects, inquiry.front)
+        _excuse_callers(inquiry, suspects)
+        for suspect in suspects:
+            if suspect.service in options.rolled_out and suspect.role != "symptom":
+                suspect.outer *= ROLLOUT
     else:
         strength = np.zeros(len(inquiry.series))
         strength[structure.series] = np.log1p(structure.change) * structure.changed
@@ -59,7 +67,8 @@ def _structure(inquiry: Inquiry, options: Options) -> Explanation:
     unknown = Explanation.unknown(np.array([inquiry.outcome]))
     if options.method == "shift":
         return unknown
-    seen, split, step = inquiry.screened.departures, inquiry.split, options.ancestors
+    seen, split = inquiry.screened.departures, inquiry.split
+    step = options.ancestors or ("regression" if options.method == "crrc-paper" else "pairwise")
     # The p50 predicts the p99 better than any cause does, and would hide them all.
     usable = inquiry.screened.judged & ~inquiry.copies & ~inquiry.kin
     candidates = fusion.choose_candidates(inquiry.strength, seen.correlation, usable)
@@ -84,15 +93,27 @@ def _gather(inquiry: Inquiry, strength: Floats, signal: Ints) -> list[Suspect]:
 
 
 def _weigh_traffic(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
-    links = shared_traffic(inquiry.split, inquiry.kinds, inquiry.outcome)
     for suspect in suspects:
-        link = links.get(suspect.service, 1)
+        link = inquiry.links.get(suspect.service, 1)
         swamped = surge(inquiry.screened, inquiry.kinds, inquiry.members[suspect.service])
-        on_path = float(np.interp(link, LINK_RANGE, (OFF_PATH, 1)))
+        on_path = float(np.interp(link, (NO_LINK, FULL_LINK), (OFF_PATH, 1)))
         suspect.discount = on_path * (1 - (1 - SWAMPED) * swamped)
         suspect.off_path = link < 0.5
         if swamped > 0.5:
             suspect.role = "symptom"
+
+
+def _excuse_callers(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
+    """An SLO on an inner service makes its callers slow as well."""
+    if inquiry.kinds.signal[inquiry.outcome] != Signal.LATENCY:
+        return
+    seen, fronts = inquiry.screened.departures, inquiry.latencies_of(inquiry.front)
+    for suspect in sorted(suspects, key=_precedence)[:RIVALS]:
+        own = inquiry.latencies_of(suspect.service)
+        if not suspect.path and encloses(inquiry.split, seen, own, fronts):
+            if suspect.outer > suspect.inner:
+                suspect.role, suspect.caller = "symptom", True
+            suspect.outer *= CALLER
 
 
 def _likely_calls(inquiry: Inquiry, suspects: Sequence[Suspect]) -> list[tuple[str, str]]:

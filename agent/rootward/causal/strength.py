@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rootward.arrays import Floats, Mask
+from rootward.arrays import Floats
 from rootward.causal.departure import NOISE_SIZE
 from rootward.causal.kinds import Kinds, Signal
 from rootward.causal.screen import Screen
@@ -13,8 +13,6 @@ LOAD = 0.3
 """Load is usually an effect."""
 HARMLESS_DIRECTION = 0.3
 """A latency that falls is rarely a cause."""
-OUTCOMES_OWN = 0.5
-"""The weight of the outcome's near relations, such as the p50 beside the p99."""
 LIKENESS_POWER = 3.0
 """How strictly a symptom must follow the outcome, row by row."""
 CLEAR_OUTCOME = 2.0
@@ -25,11 +23,8 @@ STALE = 0.5
 """The weight of a resource's departure that was there before the onset: a leak, or old drift."""
 
 
-def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats:
-    """About the log of how many spreads each series moved, weighed by what it measures.
-
-    `kin` marks the series of the outcome's own service and kind.
-    """
+def strengths(screened: Screen, kinds: Kinds, outcome: int) -> Floats:
+    """About the log of how many spreads each series moved, weighed by what it measures."""
     seen = screened.departures
     clarity = min(1, seen.plain_size[outcome] / CLEAR_OUTCOME)
     likeness = seen.follows ** (LIKENESS_POWER * clarity)
@@ -39,6 +34,9 @@ def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats
 
     # A resource is not held to the outcome's course: it can be ill long before the SLO is.
     inner = STALE * size + (1 - STALE + COINCIDENCE * clarity * likeness) * fresh
+    # An idle series has no spread to measure by, so a routine tick would be as large as any fault.
+    idle = seen.before == 0
+    inner *= np.where(idle & ~kinds.fatal, seen.rare, 1)
     alike = kinds.signal == kinds.signal[outcome]
     load = np.isin(kinds.signal, (Signal.REQUESTS, Signal.VOLUME))
     outer = size * likeness * np.select([alike, load], [1, LOAD], OTHER_KIND)
@@ -46,6 +44,5 @@ def strengths(screened: Screen, kinds: Kinds, outcome: int, kin: Mask) -> Floats
     strength: Floats = np.where(kinds.signal == Signal.RESOURCE, inner, outer)
     strength *= 1 - NOISE_SIZE / np.maximum(seen.plain_size, NOISE_SIZE)
     strength[kinds.harm * seen.direction < 0] *= HARMLESS_DIRECTION
-    strength[kin] *= OUTCOMES_OWN
     strength[~screened.judged] = 0
     return strength

@@ -1,6 +1,6 @@
 """Gathers the evidence of series into one suspect for each service."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
 from rootward.causal.departure import SPREAD_FLOOR
-from rootward.causal.kinds import Kinds, Signal, callee_of
+from rootward.causal.kinds import Kinds, Signal, callee_of, is_probe
 from rootward.causal.screen import Screen
 from rootward.series import Series
 from rootward.verdict import Role
@@ -37,6 +37,8 @@ class Suspect:
     discount: float = 1.0
     off_path: bool = False
     """Its requests have little to do with those of the outcome."""
+    caller: bool = False
+    """It is slow because the outcome's service is."""
     role: Role = "suspect"
     proven: bool = False
     """A trusted structure shows that it changed, and that the change reaches the outcome."""
@@ -46,8 +48,12 @@ class Suspect:
     path: tuple[str, ...] = ()
 
     @property
+    def signs(self) -> float:
+        return float(max(self.inner, self.outer) + SECOND_SIGN * min(self.inner, self.outer))
+
+    @property
     def weight(self) -> float:
-        return self.discount * _together(self.inner, self.outer)
+        return self.discount * self.signs
 
 
 def members_by_service(series: Sequence[Series], kinds: Kinds) -> dict[str, Ints]:
@@ -61,16 +67,19 @@ def members_by_service(series: Sequence[Series], kinds: Kinds) -> dict[str, Ints
 def gap_strengths(screened: Screen, series: Sequence[Series]) -> tuple[Floats, Mask]:
     """The strength of series that stopped or appeared, and which belong to a silent service."""
     reporting = (screened.departures.incident_rows > 0) & ~screened.stopped
-    alive = {series[i].service for i in np.flatnonzero(reporting)}
-    dead = defaultdict(list)
-    for i in np.flatnonzero(screened.stopped):
-        if series[i].service not in alive:
-            dead[series[i].service].append(i)
-    silent = np.zeros(len(series), bool)
-    for own in dead.values():
-        silent[own] = len(own) > 1
+    stopped = Counter(series[i].service for i in np.flatnonzero(screened.stopped))
+    dead, silent = {name for name in stopped if stopped[name] > 1}, screened.stopped.copy()
+    for i in np.flatnonzero(reporting).tolist() if dead else ():
+        if series[i].service in dead and not is_probe(series[i]):
+            dead.remove(series[i].service)
+    silent[silent] = [series[i].service in dead for i in np.flatnonzero(silent)]
     appeared = reporting & (screened.departures.normal_rows == 0)
-    return np.select([silent, screened.stopped | appeared], [SILENCE, GAP]), silent
+    strength = np.select([silent, screened.stopped | appeared], [SILENCE, GAP])
+    # An `up` that fell says the same as the silence, and is easier to check.
+    for i in np.flatnonzero(reporting & (screened.departures.after == 0)) if dead else ():
+        if series[i].service in dead and screened.departures.before[i] == 1:
+            silent[i], strength[i] = True, 1.01 * SILENCE
+    return strength, silent
 
 
 def gather(service: str, members: Ints, strength: Floats, signal: Ints) -> Suspect:
@@ -86,5 +95,14 @@ def gather(service: str, members: Ints, strength: Floats, signal: Ints) -> Suspe
     return Suspect(service, ranked, best[Signal.RESOURCE], outer, float(strength[ranked].sum()))
 
 
-def _together(one: float, other: float) -> float:
-    return float(max(one, other) + SECOND_SIGN * min(one, other))
+def odd_pod(series: Sequence[Series], strength: Floats, lead: int, among: Ints) -> str | None:
+    """The pod of the series `lead`, if its metric is far calmer on every other pod."""
+    pod, metric = series[lead].pod, series[lead].metric
+    if pod is None:
+        return None
+    others = [
+        strength[i]
+        for i in among.tolist()
+        if series[i].metric == metric and series[i].pod not in (pod, None)
+    ]
+    return pod if others and 2 * max(others) < strength[lead] else None

@@ -10,6 +10,8 @@ from rootward.causal.screen import Screen
 from rootward.causal.split import Split, in_chunks
 
 LEAST_LINK = 0.1
+NO_LINK, FULL_LINK = 0.25, 0.75
+"""A link below the first counts as none, and one above the second as full."""
 FULL_SURGE = 5.0
 """A rise in requests by this factor excuses a service. Retries alone seldom reach it."""
 

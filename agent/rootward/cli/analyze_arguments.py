@@ -33,8 +33,7 @@ def add_analysis(analyze: ArgumentParser) -> None:
     add(
         "--ancestors",
         choices=get_args(AncestorStep),
-        default="pairwise",
-        help="how the causal order is found",
+        help="how the causal order is found (default: pairwise; regression for crrc-paper)",
     )
     _add_spellings(analyze)
     _add_prometheus(analyze)
