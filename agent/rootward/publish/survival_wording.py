@@ -1,12 +1,12 @@
 """A root cause graph in words, for both the terminal and the page."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rootward.survival.result import Contrast, Edge, Effect, Estimate, RootCauseGraph
 
-_MOST_LEVELS, _NAMES_IN_A_HEADLINE = 4, 5
+_MOST_LEVELS, _MOST_FACTS, _NAMES_IN_A_HEADLINE = 4, 2, 6
 _LARGEST_LOG = math.log(1e6)
 
 QUANTITY = (
@@ -16,7 +16,7 @@ QUANTITY = (
 
 
 class Comparison(NamedTuple):
-    """A contrast at a size that people can weigh: a level, or a number's standard deviation."""
+    """A contrast at a size that people can weigh: a level, or a number's typical step."""
 
     label: str
     total: Estimate
@@ -42,19 +42,31 @@ def census(graph: RootCauseGraph) -> str:
     return f"{graph.units:,} units, {graph.events:,} failures{by_then}."
 
 
-def findings(graph: RootCauseGraph) -> Iterator[str]:
-    """What the roots are, and how sure that is."""
+def findings(graph: RootCauseGraph) -> list[str]:
+    """What the roots are, strongest first, and how sure that is."""
     open_roots = {name for group in graph.unsettled for name in group}
-    if sure := [name for name in graph.root_causes if name not in open_roots]:
-        yield f"Root cause{'s' * (len(sure) > 1)}: {joined(sure)}."
-    for group in graph.unsettled:
-        if group[1] in graph.root_causes:
-            yield f"One of {joined(group, 'or')} is a root cause. The data don't show which."
-        else:
-            yield (
-                f"Probable root cause: {group[0]}. The data can't rule out that it follows from "
-                f"{joined(group[1:], 'or')}."
+    sure = [name for name in graph.root_causes if name not in open_roots]
+    title = "Root cause" if sure[:1] == [*graph.root_causes[:1]] else "Other root cause"
+    said = {sure[0]: f"{title}{'s' * (len(sure) > 1)}: {joined(sure)}."} if sure else {}
+    for first, *others in graph.unsettled:
+        if others[0] in graph.root_causes:
+            said[first] = (
+                f"A root cause is among {joined([first, *others])}. They go together, and the data "
+                "don't show which leads to which."
             )
+        else:
+            said[first] = (
+                f"Probable root cause: {first}. The data can't rule out that it follows from "
+                f"{joined(others, 'or')}."
+            )
+    return [said[name] for name in graph.root_causes if name in said]
+
+
+def largest(graph: RootCauseGraph) -> list[str]:
+    """The clearest contrast of each of the strongest root causes."""
+    roots = [effect for effect in graph.effects if effect.variable in graph.root_causes]
+    rows = [(effect.variable, _comparison(effect, effect)) for effect in roots[:_MOST_FACTS]]
+    return [f"{name}, {row.label}: hazard {ratio(row.total)}" for name, row in rows]
 
 
 def cautions(graph: RootCauseGraph) -> list[str]:
@@ -76,8 +88,14 @@ def role(graph: RootCauseGraph, effect: Effect) -> str:
 
 def basis(effect: Effect) -> str:
     parts = [f"Adjusted for {joined(effect.adjusted_for) or 'nothing'}."]
+    name = effect.variable
+    ways = {
+        "an effect of": [cause for cause, _ in effect.assumes if cause != name],
+        "a cause of": [other for _, other in effect.assumes if other != name],
+    }
     if effect.assumes:
-        parts.append(f"Assumes {joined([' → '.join(arrow) for arrow in effect.assumes], most=5)}.")
+        taken = (f"{way} {joined(names, most=5)}" for way, names in ways.items() if names)
+        parts.append(f"Assumed to be {', and '.join(taken)}.")
     if len(effect.levels) > _MOST_LEVELS:
         parts.append(f"Shows the ends of its {len(effect.levels) + 1} levels.")
     return " ".join(parts)
@@ -85,18 +103,22 @@ def basis(effect: Effect) -> str:
 
 def comparisons(effect: Effect) -> list[Comparison]:
     if not effect.levels:
-        step = float(f"{effect.spread or 1:.2g}")
-        return [_comparison(f"per {number(step)} more", effect, step)]
+        return [_comparison(effect, effect)]
     levels = sorted(effect.levels, key=lambda level: -level.log_hazard_ratio)
     if len(levels) > _MOST_LEVELS:
         # By the near end of the interval, or the rarest levels would fill both ends.
         highest = sorted(levels, key=lambda level: -level.interval[0])[: _MOST_LEVELS // 2]
         lowest = sorted(levels, key=lambda level: level.interval[1])[: _MOST_LEVELS // 2]
         levels = [level for level in levels if level in highest + lowest]
-    return [_comparison(f"{level.level} vs {effect.reference}", level, 1) for level in levels]
+    return [_comparison(effect, level) for level in levels]
 
 
-def _comparison(label: str, contrast: Contrast, step: float) -> Comparison:
+def _comparison(effect: Effect, contrast: Contrast) -> Comparison:
+    step = effect.step
+    label = (
+        f"{contrast.level} vs {effect.reference}" if effect.levels else f"per {number(step)} more"
+    )
+
     def scaled(estimate: Estimate | Contrast) -> Estimate:
         low, high = estimate.interval
         return Estimate(step * estimate.log_hazard_ratio, (step * low, step * high))

@@ -29,7 +29,8 @@ def normalised(name: str, cells: "pd.Series", categorical: bool) -> "pd.Series":
         if not categorical and not _is_id(name, cells.dropna()):
             return cells
         cells = cells.map(written, na_action="ignore")
-    text = cells.astype("str").str.strip().replace("", np.nan)
+    text = cells.astype("str").str.strip()
+    text = text.where(text != "")
     spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {str(spelling).casefold(): spelling for spelling in spellings.index[::-1]}
     text = text.map({spelling: usual[str(spelling).casefold()] for spelling in spellings.index})

@@ -40,6 +40,13 @@ class Variable:
     def is_discrete(self) -> bool:
         return bool(self.levels) or len(np.unique(self.values)) == 2
 
+    @property
+    def step(self) -> float:
+        """A change of a size that occurs in the data."""
+        if self.levels or self.numbers is not None:
+            return 1
+        return float(np.ptp(self.values) if self.is_discrete else f"{self.scale[0]:.2g}")
+
 
 @dataclass(frozen=True)
 class Cohort:

@@ -7,6 +7,7 @@ from rootward.survival.coding import written
 from rootward.survival.cohort import Cohort, Variable
 from rootward.survival.hazards import kaplan_meier
 from rootward.survival.result import Curve
+from rootward.survival.scores import expected_events
 
 _POINTS, _MOST_CURVES = 121, 4
 
@@ -30,16 +31,14 @@ def curve(cohort: Cohort, label: str, members: Mask, at: float) -> Curve:
 
 
 def curves_by(cohort: Cohort, name: str, at: float) -> tuple[Curve, ...]:
-    """From the highest failure rate to the lowest. Of many groups, those at both ends."""
+    """From the most failures for their ages to the fewest. Of many groups, those at both ends."""
+    expected = expected_events(cohort, np.zeros(len(cohort.events)))
 
-    def rate(group: tuple[str, Mask]) -> float:
-        # One more failure at the overall rate keeps tiny groups away from the ends.
-        usual = cohort.durations.sum() / cohort.events.sum()
-        return float(
-            (cohort.events[group[1]].sum() + 1) / (cohort.durations[group[1]].sum() + usual)
-        )
+    def excess(group: tuple[str, Mask]) -> float:
+        # One more failure on each side keeps tiny groups away from the ends.
+        return float((cohort.events[group[1]].sum() + 1) / (expected[group[1]].sum() + 1))
 
-    groups = sorted(_groups(cohort.variables[name]), key=rate, reverse=True)
+    groups = sorted(_groups(cohort.variables[name]), key=excess, reverse=True)
     if len(groups) > _MOST_CURVES:
         groups = groups[: _MOST_CURVES // 2] + groups[-_MOST_CURVES // 2 :]
     return tuple(curve(cohort, label, members, at) for label, members in groups)

@@ -11,7 +11,8 @@ from rootward.survival.hazards import Hazards
 from rootward.survival.independence import MixedTest
 from rootward.survival.knowledge import Knowledge
 from rootward.survival.orientation import orient
-from rootward.survival.parents import outcome_parents, score_tests
+from rootward.survival.parents import outcome_parents
+from rootward.survival.scores import score_tests
 from rootward.survival.screening import listed
 from rootward.survival.skeleton import skeleton_of
 

@@ -51,7 +51,7 @@ class Effects:
         variables = dict(self._cohort.variables)
         for name in self._ancestors:
             if (numbers := variables[name].numbers) is not None and self._is_line(name, numbers):
-                variables[name] = Variable(numbers)
+                variables[name] = Variable(numbers, numbers=numbers)
         return replace(self._cohort, variables=variables)
 
     def ranked(self) -> list[Effect]:
@@ -61,7 +61,7 @@ class Effects:
         return [effect for _, effect in sorted(found, key=lambda pair: -pair[0])]
 
     def _effect(self, name: str, everything: Fit | None) -> tuple[float, Effect]:
-        variable, parents = self._cohort.variables[name], self._graph.parents[name]
+        variable, parents = self._cohort.variables[name], self._parents(name)
         adjusted, through = self._adjustment(self._graph, name, parents)
         total = self._total(name, adjusted)
         blank: list[Estimate | None] = [None] * len(variable.scale)
@@ -90,12 +90,17 @@ class Effects:
             variable=name,
             reference=variable.levels[0] if variable.levels else None,
             levels=tuple(contrasts) if variable.levels else (),
-            spread=None if variable.is_discrete else float(variable.scale[0]),
+            step=variable.step,
             adjusted_for=tuple(adjusted),
             through=tuple(through),
             assumes=tuple((n, name) if n in parents else (name, n) for n in sorted(neighbours)),
             separates=self._separates(name),
         )
+
+    def _parents(self, name: str) -> set[str]:
+        """A direct cause gets no credit for what passes along an undirected edge."""
+        is_direct = name in self._graph.parents[self._outcome]
+        return self._graph.parents[name].union(self._graph.neighbours[name] if is_direct else ())
 
     def _adjustment(
         self, graph: Graph, name: str, parents: Collection[str]
@@ -122,7 +127,7 @@ class Effects:
         return _Ratios(paths @ fit.coefficients, paths @ fit.covariance @ paths.T + noise @ noise.T)
 
     def _is_line(self, name: str, numbers: Floats) -> bool:
-        adjusted, _ = self._adjustment(self._graph, name, self._graph.parents[name])
+        adjusted, _ = self._adjustment(self._graph, name, self._parents(name))
         total = self._total(name, adjusted)
         line = np.linalg.lstsq(self._cohort.variables[name].columns, numbers - numbers.mean())[0]
         precision = np.linalg.pinv(total.covariance)

@@ -58,7 +58,7 @@ class Hazards:
         with _quiet():
             fitter, _ = self._fitter(frame, sorted(names), self._model)
             time = _order(self.cohort, np.array([at]))[0] if self._model == "cox" else at
-            return np.asarray(fitter.predict_survival_function(frame, times=[time]))[0]
+            return np.ravel(fitter.predict_survival_function(frame, times=[time]))
 
     def proportionality(self, names: Iterable[str]) -> dict[str, float]:
         """P-values of a trend in each variable's Schoenfeld residuals, corrected for its levels."""

@@ -10,12 +10,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from rootward.arrays import Floats
-from rootward.survival.cohort import Cohort
-from rootward.survival.hazards import Hazards
-from rootward.survival.independence import whitener
+from rootward.survival.hazards import Fit, Hazards
+from rootward.survival.scores import score_tests
 
 _WORTH_A_FIT = 0.02
+_BEYOND_DOUBT = 1e-12
 _EVENTS_PER_VARIABLE = 3
 
 
@@ -31,51 +30,23 @@ def outcome_parents(
             break
         chosen.append(best)
     while optional := [name for name in chosen if name not in required]:
-        optional.sort(key=lambda name: _wald(hazards, chosen, name))
-        needless = (name for name in optional if _likelihood_ratio(hazards, chosen, name) > alpha)
+        guesses = {name: _wald(hazards.fit(chosen), name) for name in optional}
+        doubtful = [name for name in optional if guesses[name] > _BEYOND_DOUBT]
+        doubtful.sort(key=lambda name: -guesses[name])
+        needless = (name for name in doubtful if _likelihood_ratio(hazards, chosen, name) > alpha)
         if (weakest := next(needless, None)) is None:
             break
         chosen.remove(weakest)
     return sorted(chosen)
 
 
-def score_tests(
-    cohort: Cohort, given: Sequence[str], log_hazards: Floats, names: Sequence[str]
-) -> dict[str, tuple[float, float]]:
-    """What each variable would add to a fitted model, as a key that sorts the best first.
-
-    The key is a p-value, then minus the statistic's excess, for p-values that round to zero.
-    """
-    expected = _expected_events(cohort, log_hazards)
-    weights = np.sqrt(expected / expected.sum())[:, None]
-    known = weights * np.column_stack([np.ones(len(expected)), cohort.design(given)])
-    basis = known @ whitener(known.T @ known)
-    keys = {}
-    for name in names:
-        columns = cohort.variables[name].columns
-        weighted = weights * columns
-        explained = basis.T @ weighted
-        directions = whitener(weighted.T @ weighted - explained.T @ explained)
-        score = (cohort.events - expected) @ columns @ directions
-        statistic, freedom = float(score @ score / expected.sum()), len(score)
-        keys[name] = (float(chdtrc(freedom, statistic)) if freedom else 1.0, freedom - statistic)
-    return keys
-
-
-def _expected_events(cohort: Cohort, log_hazards: Floats) -> Floats:
-    """Each unit's cumulative hazard, with Breslow's baseline."""
-    risks = np.exp(np.maximum(log_hazards - log_hazards.max(), -200))
-    _, step = np.unique(cohort.durations, return_inverse=True)
-    at_risk = np.bincount(step, risks)[::-1].cumsum()[::-1]
-    return np.asarray(risks * (np.bincount(step, cohort.events) / at_risk).cumsum()[step])
-
-
-def _wald(hazards: Hazards, chosen: Sequence[str], name: str) -> float:
-    """A guess at the strength that costs no fit."""
-    fit = hazards.fit(chosen)
+def _wald(fit: Fit, name: str) -> float:
+    """A p-value that costs no further fit. It means nothing where variables fix each other."""
+    if not fit.estimated.all():
+        return 1.0
     span = fit.spans[name]
     ratios = fit.coefficients[span]
-    return float(ratios @ np.linalg.pinv(fit.covariance[span, span]) @ ratios / len(ratios))
+    return float(chdtrc(len(ratios), ratios @ np.linalg.pinv(fit.covariance[span, span]) @ ratios))
 
 
 def _likelihood_ratio(hazards: Hazards, chosen: Sequence[str], name: str) -> float:

@@ -41,8 +41,8 @@ class Effect(Contrast, frozen=True, kw_only=True):
     reference: str | None
     levels: tuple[Contrast, ...]
     """Empty for a number."""
-    spread: float | None
-    """A number's standard deviation."""
+    step: float
+    """A typical change of a number, such as its standard deviation. The figures are per 1."""
     adjusted_for: tuple[str, ...]
     through: tuple[str, ...]
     """The mediators."""
