@@ -8,6 +8,8 @@ from rootward.engine import Engine
 from rootward.ingest.batch import Batch
 from rootward.ingest.call_graph import GraphSource, read_call_graph
 from rootward.ingest.intake import Intake
+from rootward.lifetimes.explanation import explained, subject_of
+from rootward.lifetimes.finding import Finding
 from rootward.verdict import Verdict
 
 # Rows stay open while fewer samples than this are waiting, so that a file may hold one partition
@@ -20,7 +22,7 @@ class Replay:
         self.engine = Engine(config)
         self.analyst = Analyst(config, read_call_graph(graph or config.graph))
         self.intake = Intake(config, self.engine.table, self.engine.dropped)
-        self._lateness = config.lateness_seconds
+        self._lateness, self._lifetimes = config.lateness_seconds, config.lifetimes
 
     def verdicts(self, batches: Iterable[Batch]) -> Iterator[Verdict]:
         engine = self.engine
@@ -35,6 +37,13 @@ class Replay:
         # A wrong clock takes two looks to confirm.
         engine.store.drop_wrong_clocks()
         engine.store.drop_wrong_clocks()
+
+    def findings(self) -> list[Finding]:
+        """Each scope's root cause graph, as of the rows so far."""
+        settings, tracker = self._lifetimes, self.engine.lifetimes
+        if not (settings and tracker):
+            return []
+        return [explained(subject_of(settings), cohort) for cohort in tracker.cohorts()]
 
     def _is_short_of_room(self) -> bool:
         # Only closing rows lets old series go and make room for new ones.

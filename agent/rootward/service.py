@@ -9,9 +9,11 @@ from rootward.case import Case
 from rootward.config.schema import Config
 from rootward.ingest.alertmanager import Notice
 from rootward.ingest.call_graph import GraphSource, read_call_graph
+from rootward.lifetimes.finding import Finding
 from rootward.live.lone import Lone
 from rootward.live.replica import Replica
 from rootward.live.shard import Shard
+from rootward.live.studies import Studies
 from rootward.publish.delivery import Sink
 from rootward.publish.kafka_sink import KafkaSink
 from rootward.publish.outbox import Outbox
@@ -38,6 +40,7 @@ class Service:
         sinks = [KafkaSink(config.kafka), *notify_sinks(config.notify, self.access.link)]
         owner = Replica if config.kafka.group else Lone
         self._owner = owner(config, [*sinks, *extra_sinks], self._new_shard)
+        self.studies = config.lifetimes and Studies(config.lifetimes, config.kafka, self._owner)
 
     def _new_shard(
         self, config: Config, outbox: Outbox, saved: SavedShard, partition: int | None
@@ -59,6 +62,8 @@ class Service:
                 self._hold_while_catching_up()
                 for shard in self._owner.shards:
                     shard.check()
+            if self.studies:
+                self.studies.stop()
             self._owner.outbox.drain(_DRAIN_SECONDS)
             self._owner.stop()
 
@@ -81,10 +86,14 @@ class Service:
     def cases(self) -> dict[str, Case]:
         return {key: case for s in self._owner.shards for key, case in s.analyst.cases.items()}
 
+    def findings(self) -> list[Finding]:
+        return self.studies.findings if self.studies else []
+
     def status(self) -> Status:
         shards = self._owner.shards
         verdicts = (case.verdict for case in self.cases().values())
         joined = InputStatus.joined([shard.pump.status() for shard in shards])
+        graph_sink = (self.studies.topic.status(),) if self.studies else ()
         return Status(
             input=replace(joined, connected=joined.connected and self._owner.connected),
             shards=len(shards),
@@ -93,6 +102,7 @@ class Service:
             analysis_seconds=sum(shard.worker.analysis_seconds for shard in shards),
             analysis_failures=sum(shard.analyst.failures for shard in shards),
             jobs_waiting=sum(shard.worker.waiting for shard in shards),
-            sinks=self._owner.outbox.status(),
+            sinks=self._owner.outbox.status() + graph_sink,
             snapshots=self._owner.snapshots,
+            graphs=tuple(finding.summary() for finding in self.findings()),
         )

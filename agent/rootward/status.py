@@ -9,6 +9,7 @@ from typing import Literal
 from rootward.verdict import Verdict
 
 SloState = Literal["ok", "pending", "firing", "no_data"]
+GraphState = Literal["found", "inconclusive", "insufficient_data", "failed"]
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,24 @@ class SinkStatus:
 
 
 @dataclass(frozen=True)
+class GraphCause:
+    variable: str
+    level: str
+    role: str
+    effect: float
+    """The log hazard ratio of the level, or of a typical step in a number."""
+
+
+@dataclass(frozen=True)
+class GraphStatus:
+    scope: str | None
+    state: GraphState
+    time: float
+    units: Mapping[str, int]
+    causes: tuple[GraphCause, ...]
+
+
+@dataclass(frozen=True)
 class Status:
     input: InputStatus
     firing: tuple[Verdict, ...]
@@ -97,3 +116,4 @@ class Status:
     jobs_waiting: int = 0
     sinks: tuple[SinkStatus, ...] = ()
     snapshots: SnapshotStatus | None = None
+    graphs: tuple[GraphStatus, ...] = ()

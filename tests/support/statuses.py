@@ -1,6 +1,14 @@
 """An agent's status with every part filled in."""
 
-from rootward.status import InputStatus, SinkStatus, SloStatus, SnapshotStatus, Status
+from rootward.status import (
+    GraphCause,
+    GraphStatus,
+    InputStatus,
+    SinkStatus,
+    SloStatus,
+    SnapshotStatus,
+    Status,
+)
 from rootward.verdict import RankedService, Verdict
 
 AWKWARD_NAMES = (
@@ -44,4 +52,7 @@ def full_status(*firing):
         slos=(SloStatus("latency", "firing", 0.5, {300: 20, 3600: 15}, 1),),
     )
     sinks = (SinkStatus("kafka", 0, 1, 0, 0),)
-    return Status(status, firing, sinks=sinks, snapshots=SnapshotStatus(1, 0))
+    graphs = (
+        GraphStatus(None, "found", 1, {"failed": 20}, (GraphCause("image", "2", "root", 1),)),
+    )
+    return Status(status, firing, sinks=sinks, snapshots=SnapshotStatus(1, 0), graphs=graphs)

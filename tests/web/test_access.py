@@ -27,6 +27,9 @@ class Finished:
     def cases(self):
         return self.run.analyst.cases
 
+    def findings(self):
+        return []
+
     def receive(self, notices):
         self.notices += notices
         return True

@@ -3,9 +3,10 @@ import sys
 import tempfile
 import uuid
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,68 +16,103 @@ from rootward.config.load import config_from
 from rootward.config.schema import Config
 from rootward.errors import InputError
 from rootward.ingest.recording import batched
+from rootward.lifetimes.finding import Finding
 from rootward.publish.pages import report_page
 from rootward.publish.units import moment
 from rootward.replay import Replay
-from rootward.simulate import shop
+from rootward.simulate import crash_loop, shop
 from rootward.status import Status
+
+if TYPE_CHECKING:
+    from rootward.web.app import Agent
+
+Conclusion = Callable[["Agent"], None]
 
 
 def run(arguments: Namespace) -> None:
-    config, printer = _config(arguments), Printer(arguments.json)
+    printer, is_shop = Printer(arguments.json), arguments.scenario in shop.SCENARIOS
+    config = _config(arguments, shop.CONFIG if is_shop else crash_loop.CONFIG)
     if arguments.feed:
         from rootward.cli.demo_kafka import feed
 
         return feed(config, arguments.scenario, arguments.seed)
+    recording, conclude = (_shop if is_shop else _crash_loop)(arguments, printer)
+    calls = shop.CALLS if is_shop else ()
+    if arguments.kafka:
+        from rootward.cli.demo_kafka import through_broker
+
+        return through_broker(config, recording, calls, printer, conclude, serve=arguments.serve)
+    replay = Replay(config, calls)
+    for verdict in replay.verdicts(batched(recording.records(), "the demo")):
+        printer.send(verdict)
+    finished = _Finished(replay, replay.findings())
+    conclude(finished)
+    return _serve(config, finished) if arguments.serve else None
+
+
+def _shop(arguments: Namespace, printer: Printer) -> tuple[shop.Recording, Conclusion]:
     recording = shop.simulate(arguments.scenario, arguments.seed)
     printer.remark("Streaming a simulated shop's metrics through the agent, with its call graph.\n")
 
-    def conclude(cases: Mapping[str, Case]) -> None:
+    def conclude(agent: "Agent") -> None:
         scenario = shop.SCENARIOS[arguments.scenario]
         printer.remark(
             f"What the agent was not told, from {moment(recording.fault_start)}:\n"
             f"  {scenario.description}. The fault was in {scenario.service}.\n"
             f"  The louder one in {scenario.bystander} had nothing to do with it.\n"
         )
-        if cases:
-            path = _write_report(next(iter(cases.values())), arguments.report)
-            print(f"Report: {path.resolve().as_uri()}", file=sys.stderr if arguments.json else None)
+        if cases := agent.cases():
+            _write_report(report_page(next(iter(cases.values()))), arguments)
 
-    if arguments.kafka:
-        from rootward.cli.demo_kafka import through_broker
-
-        return through_broker(config, recording, printer, conclude, serve=arguments.serve)
-    replay = Replay(config, shop.CALLS)
-    for verdict in replay.verdicts(batched(recording.records(), "the shop")):
-        printer.send(verdict)
-    conclude(replay.analyst.cases)
-    return _serve(config, replay) if arguments.serve else None
+    return recording, conclude
 
 
-def _config(arguments: Namespace) -> Config:
+def _crash_loop(arguments: Namespace, printer: Printer) -> tuple[shop.Recording, Conclusion]:
+    from rootward.publish.pages.lifetimes import lifetimes_page
+
+    recording = crash_loop.simulate(arguments.seed)
+    printer.remark("Streaming three hours of a simulated fleet of pods through the agent.\n")
+
+    def conclude(agent: "Agent") -> None:
+        [finding] = agent.findings()
+        printer.show(finding)
+        printer.remark(
+            "What the agent was not told:\n"
+            "  The new image takes more memory from the start, and memory is what ends a pod.\n"
+            "  The new image also logs more, which has nothing to do with it.\n"
+        )
+        _write_report(lifetimes_page(finding), arguments)
+
+    return recording, conclude
+
+
+def _config(arguments: Namespace, settings: Mapping[str, object]) -> Config:
     if arguments.feed and not arguments.kafka:
         raise InputError("--feed needs --kafka HOST:PORT")
+    if arguments.feed and arguments.scenario not in shop.SCENARIOS:
+        raise InputError(f"--feed plays the shop's scenarios, and not {arguments.scenario}")
     kafka = {
         "brokers": [arguments.kafka or "127.0.0.1:9092"],
         # Topics of its own keep the demo apart from earlier runs and from real verdicts.
         "topics": [arguments.feed or f"rootward.demo.{uuid.uuid4().hex[:8]}"],
         "verdict_topic": "rootward.demo.verdicts",
+        "graph_topic": "rootward.demo.graphs",
         "format": "prometheus-json",
     }
     listen = f"127.0.0.1:{arguments.port if arguments.serve else 0}"
     try:
-        return config_from({**shop.CONFIG, "kafka": kafka, "http": {"listen": listen}})
+        return config_from({**settings, "kafka": kafka, "http": {"listen": listen}})
     except msgspec.ValidationError:
         raise InputError("--kafka takes HOST:PORT, --port a port and --feed a topic") from None
 
 
-def _write_report(case: Case, path: Path | None) -> Path:
-    if path is None:
+def _write_report(page: str, arguments: Namespace) -> None:
+    if (path := arguments.report) is None:
         handle, name = tempfile.mkstemp(prefix="rootward-demo-", suffix=".html")
         os.close(handle)
         path = Path(name)
-    path.write_text(report_page(case), encoding="utf-8")
-    return path
+    path.write_text(page, encoding="utf-8")
+    print(f"Report: {path.resolve().as_uri()}", file=sys.stderr if arguments.json else None)
 
 
 @dataclass
@@ -84,10 +120,16 @@ class _Finished:
     """A replay that has ended, as the server sees it."""
 
     replay: Replay
+    found: Sequence[Finding]
 
     def status(self) -> Status:
         verdicts = (case.verdict for case in self.cases().values())
-        return Status(self.replay.engine.status(), tuple(v for v in verdicts if not v.resolved))
+        firing = tuple(verdict for verdict in verdicts if not verdict.resolved)
+        graphs = tuple(finding.summary() for finding in self.found)
+        return Status(self.replay.engine.status(), firing, graphs=graphs)
+
+    def findings(self) -> Sequence[Finding]:
+        return self.found
 
     def cases(self) -> dict[str, Case]:
         return self.replay.analyst.cases
@@ -96,7 +138,7 @@ class _Finished:
         return False
 
 
-def _serve(config: Config, replay: Replay) -> None:
+def _serve(config: Config, finished: _Finished) -> None:
     from rootward.cli.signals import stop_on_signal
     from rootward.web.access import Access
     from rootward.web.app import application
@@ -104,6 +146,6 @@ def _serve(config: Config, replay: Replay) -> None:
 
     listener, stop = listen(config.http.listen), stop_on_signal()
     access = Access(config.http, listener.getsockname())
-    with serving(application(_Finished(replay), access), listener):
+    with serving(application(finished, access), listener):
         print(f"Serving {access.base_url}/ until you press Ctrl-C.", file=sys.stderr, flush=True)
         stop.wait()

@@ -4,17 +4,17 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from kafka.errors import KafkaError
 
-from rootward.case import Case
 from rootward.cli.output import Printer
 from rootward.cli.signals import stop_on_signal
 from rootward.config.schema import Config
 from rootward.errors import InputError
+from rootward.ingest.call_graph import GraphSource
 from rootward.ingest.kafka.pacing import SETTLE_SECONDS
 from rootward.ingest.times import stated_time
 from rootward.publish.kafka_sink import new_producer
@@ -35,8 +35,9 @@ def _producing(config: Config) -> Iterator[Any]:
 def through_broker(
     config: Config,
     recording: shop.Recording,
+    calls: GraphSource,
     printer: Printer,
-    conclude: Callable[[Mapping[str, Case]], None],
+    conclude: Callable[[Service], None],
     *,
     serve: bool,
 ) -> None:
@@ -45,18 +46,20 @@ def through_broker(
         sent = [producer.send(config.kafka.topics[0], record) for record in recording.records()]
         producer.close()
         total = sum(future.get() is not None for future in sent)
-    service, stop = Service(config, [printer], shop.CALLS), stop_on_signal()
+    service, stop = Service(config, [printer], calls), stop_on_signal()
 
     def is_done() -> bool:
         status = service.status()
         settled = status.input.records >= total and status.input.silent_seconds > SETTLE_SECONDS + 1
+        if service.studies and not service.studies.is_current:
+            return False
         return settled and not status.jobs_waiting and not any(s.waiting for s in status.sinks)
 
     def conclude_when_done() -> None:
         while not is_done():
             time.sleep(0.2)
         try:
-            conclude(service.cases())
+            conclude(service)
         finally:
             if serve:
                 print(

@@ -24,6 +24,10 @@ def run(arguments: Namespace) -> None:
         raise InputError(
             f"{arguments.file} has no samples in the format {config.kafka.format}{hint}"
         )
+    for finding in replay.findings():
+        printer.show(finding)
+    if engine.lifetimes and not engine.lifetimes.fleets:
+        log.warning("no unit had a lifetime; check the `unit` and selectors under `lifetimes`")
     for watch in engine.watches:
         if not watch.ever_had_data:
             log.warning("the SLO %s had no data; check its selectors", watch.status().title)

@@ -37,8 +37,6 @@ class Fleet:
         for unit in saved.units:
             if not unit.is_forgotten:
                 self._named.setdefault(unit.name, []).append(unit)
-        self.events = 0
-        """Goes up whenever the set of failures changes."""
 
     def hear(self, now: float) -> None:
         silence = now - self._heard
@@ -70,7 +68,6 @@ class Fleet:
             return
         if failing:
             unit.failed = now
-            self.events += 1
         else:
             unit.healthy, unit.watched = now, self._watched
 
@@ -88,7 +85,6 @@ class Fleet:
     def drop_oldest(self) -> None:
         """Going by birth, whatever the outcome, leaves the rest a fair sample."""
         unit = self.followed.popleft()
-        self.events += unit.failed is not None
         unit.is_followed, unit.is_dropped, unit.profile = False, True, None
 
     def forget(self, name: Name, remaining: list[Labels]) -> None:

@@ -14,7 +14,7 @@ from rootward.config.lifetimes import Lifetimes
 from rootward.config.schema import Config
 from rootward.lifetimes.fleet import ABSENT_STEPS, Fleet, SavedFleet, is_about
 from rootward.lifetimes.profiles import profile_of, shared, started
-from rootward.lifetimes.units import Name, Unit
+from rootward.lifetimes.units import Cohort, Name, Unit
 from rootward.series import NAME, Labels, Series
 
 # A pod's name is unique only in its namespace, and a StatefulSet uses it again.
@@ -178,6 +178,9 @@ class Tracker:
         self._samples.discard(-np.inf, ~self._is_signal)
         scopes = {signal.series.scope for signal in self._signals.values()}
         self.fleets = {scope: fleet for scope, fleet in self.fleets.items() if scope in scopes}
+
+    def cohorts(self) -> list[Cohort]:
+        return [self.fleets[scope].cohort() for scope in sorted(self.fleets, key=str)]
 
     def saved(self) -> SavedLifetimes:
         fleets = [fleet.saved() for fleet in self.fleets.values()]

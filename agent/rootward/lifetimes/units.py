@@ -68,3 +68,8 @@ class Cohort(Struct, frozen=True):
     census: Census
     units: list[Unit]
     """Those that outlived the early window."""
+
+    @property
+    def events(self) -> tuple[int, float]:
+        """Changes when a failure comes or goes, and only then."""
+        return self.census.failed, max((unit.failed or 0 for unit in self.units), default=0)

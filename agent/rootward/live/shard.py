@@ -8,6 +8,7 @@ from rootward.config.schema import Config
 from rootward.engine import Engine
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.source import KafkaSource
+from rootward.lifetimes.units import Cohort
 from rootward.live.pump import Pump
 from rootward.live.worker import TimeLimit, Worker
 from rootward.state.saved import SavedShard
@@ -35,6 +36,8 @@ class Shard:
         self._source = KafkaSource(config.kafka, rewind, self._engine.dropped, partition)
         self._source.positions = dict(saved.positions)
         self.pump = Pump(config, self._engine, self._source, self.worker)
+        self.cohorts: Sequence[Cohort] = ()
+        self._cohorts_time: float | None = None
         self._stopping = threading.Event()
         self._save_requests: list[Callable[[SavedShard], None]] = []
         # The client can block on a dead broker, so no thread may keep the process alive.
@@ -52,10 +55,17 @@ class Shard:
     def _poll(self) -> None:
         while not self._stopping.is_set():
             self.pump.turn()
+            self._copy_cohorts()
             while self._save_requests:
                 self._save(self._save_requests.pop())
         self.worker.submit(None)
         self._source.close()
+
+    def _copy_cohorts(self) -> None:
+        """Once a row, and not while there is a backlog or an incident to work on."""
+        engine, is_busy = self._engine, self.pump.catching_up or self.worker.waiting
+        if engine.lifetimes and engine.store.time != self._cohorts_time and not is_busy:
+            self.cohorts, self._cohorts_time = engine.lifetimes.cohorts(), engine.store.time
 
     def request_state(self, deliver: Callable[[SavedShard], None]) -> None:
         """Calls `deliver`, on the analyst's thread, with the state between two polls."""

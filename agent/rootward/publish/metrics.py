@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from rootward.publish.text import printable
-from rootward.status import InputStatus, SinkStatus, SloState, SloStatus, Status
+from rootward.status import GraphStatus, InputStatus, SinkStatus, SloState, SloStatus, Status
 from rootward.verdict import Verdict
 
 MOST_CAUSES, MOST_EDGES = 5, 20
@@ -39,6 +39,14 @@ class Exported(Enum):
     )
     VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo scope status")
     ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo scope")
+    LIFETIME_CAUSE = (
+        "lifetime_cause_log_hazard_ratio",
+        "Total effect of a cause of units' failures: of a level, or of a typical step in a number.",
+        "scope variable level role",
+    )
+    LIFETIME_UNITS = ("lifetime_units", "Units, by what became of them.", "scope state")
+    LIFETIME_STATUS = ("lifetime_status", "1 for the status of a root cause graph.", "scope status")
+    LIFETIME_TIME = ("lifetime_timestamp_seconds", "The last row in a root cause graph.", "scope")
     SLO_STATE = ("slo_state", "1 for the state that an SLO is in.", "slo scope state")
     SLO_VALUE = ("slo_value", "The value that an SLO watches, in the last row.", "slo scope")
     SLO_BURN = ("slo_burn_rate", "Error budget burn rate.", "slo scope window")
@@ -125,6 +133,8 @@ def _points(status: Status) -> Iterator[Point]:
     for verdict in {(verdict.slo, verdict.scope): verdict for verdict in by_age}.values():
         yield from _verdict_points(verdict)
         yield from _graph_points(verdict)
+    for graph in status.graphs:
+        yield from _lifetime_points(graph)
     for sink in status.sinks:
         yield from _sink_points(sink)
 
@@ -173,6 +183,15 @@ def _graph_points(verdict: Verdict) -> Iterator[Point]:
         yield Exported.GRAPH_NODE, 1, *which, service, roles.get(service, "")
     for source, target in edges:
         yield Exported.GRAPH_EDGE, 1, *which, source, target
+
+
+def _lifetime_points(graph: GraphStatus) -> Iterator[Point]:
+    scope = graph.scope or ""
+    yield Exported.LIFETIME_STATUS, 1, scope, graph.state
+    yield Exported.LIFETIME_TIME, graph.time, scope
+    yield from ((Exported.LIFETIME_UNITS, n, scope, state) for state, n in graph.units.items())
+    for cause in graph.causes:
+        yield Exported.LIFETIME_CAUSE, cause.effect, scope, cause.variable, cause.level, cause.role
 
 
 def _sink_points(sink: SinkStatus) -> Iterator[Point]:

@@ -15,6 +15,7 @@ from starlette.routing import Route
 from rootward.case import Case
 from rootward.errors import InputError
 from rootward.ingest.alertmanager import Notice, notices_in
+from rootward.lifetimes.finding import Finding
 from rootward.publish import pages
 from rootward.publish.metrics import StatusCollector
 from rootward.status import Status
@@ -35,6 +36,8 @@ class Agent(Protocol):
     def status(self) -> Status: ...
 
     def cases(self) -> dict[str, Case]: ...
+
+    def findings(self) -> Sequence[Finding]: ...
 
     def receive(self, notices: Sequence[Notice]) -> bool: ...
 
@@ -58,9 +61,8 @@ class _Routes:
 
     def index(self, request: Request) -> Response:
         self._require(self._access.allows(request))
-        page = pages.index_page(
-            self._agent.status().input.slos, self._verdicts(), self._access.path
-        )
+        slos, findings = self._agent.status().input.slos, self._agent.findings()
+        page = pages.index_page(slos, self._verdicts(), self._access.path, findings)
         return Response(page, headers=_PRIVATE, media_type="text/html")
 
     def index_json(self, request: Request) -> Response:
@@ -78,6 +80,23 @@ class _Routes:
             )
         page = pages.report_page(case, "../" if self._access.allows(request) else None)
         return Response(page, headers=_PRIVATE, media_type="text/html")
+
+    def lifetimes(self, request: Request) -> Response:
+        from rootward.publish.pages.lifetimes import lifetimes_page
+
+        page = lifetimes_page(self._finding(request), "./")
+        return Response(page, headers=_PRIVATE, media_type="text/html")
+
+    def lifetimes_json(self, request: Request) -> Response:
+        body = self._finding(request).to_json()
+        return Response(body, headers=_PRIVATE, media_type="application/json")
+
+    def _finding(self, request: Request) -> Finding:
+        self._require(self._access.allows(request))
+        for finding in self._agent.findings():
+            if finding.scope == request.query_params.get("scope"):
+                return finding
+        raise HTTPException(404, "This agent has no such lifetimes yet. Its index lists them.")
 
     async def alerts(self, request: Request) -> Response:
         self._require(self._access.allows(request))
@@ -128,6 +147,8 @@ def application(agent: Agent, access: Access) -> Starlette:
             Route("/", routes.index),
             Route("/index.json", routes.index_json),
             Route("/incidents/{incident:path}", routes.report),
+            Route("/lifetimes", routes.lifetimes),
+            Route("/lifetimes.json", routes.lifetimes_json),
             Route("/alerts", routes.alerts, methods=["POST"]),
         ]
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
+from rootward.lifetimes.finding import Finding
 from rootward.publish.pages.rendering import render
 from rootward.publish.pages.wording import duration, summary
 from rootward.publish.text import headline
@@ -16,12 +17,18 @@ _URGENCY = ("firing", "pending", "no_data", "ok")
 _MOST_ROWS = 200
 
 
-def index_page(slos: Sequence[SloStatus], verdicts: Sequence[Verdict], link: Link) -> str:
+def index_page(
+    slos: Sequence[SloStatus],
+    verdicts: Sequence[Verdict],
+    link: Link,
+    findings: Sequence[Finding] = (),
+) -> str:
     return render(
         "index.html",
         slos=sorted(slos, key=lambda slo: _URGENCY.index(slo.state)),
         firing=[verdict for verdict in verdicts if verdict.state == "firing"],
         recent=[verdict for verdict in verdicts if verdict.state != "firing"],
+        findings=findings,
         most_rows=_MOST_ROWS,
         link=link,
         headline=headline,
