@@ -83,7 +83,7 @@ def test_refreshing_outlasts_a_restart_and_follows_the_owner(manager, monkeypatc
         deliver(outbox, slow)
         outbox.release([slow.id])
         assert explained(manager) == ["Slow"]
-        outbox.adopt([errors])
+        outbox.adopt({"alertmanager": [errors]})
         eventually(lambda: "Errors" in explained(manager))
         manager.stop()
         eventually(lambda: outbox.status()[0].failures)

@@ -185,7 +185,7 @@ def test_adopted_incidents_are_not_announced_but_their_changes_and_end_are(hook)
     log, verdicts = Log(), [found("a", revision=2), found("b", revision=2)]
     changed = [found(slo, "cache", revision=4) for slo in "ab"]
     with outbox_for(log, **hook.config) as outbox:
-        outbox.adopt(verdicts)
+        outbox.adopt({"webhook": verdicts})
         deliver(outbox, found("a", "x"), found("b", revision=3))
         assert not hook.requests
         deliver(outbox, *changed)
@@ -194,14 +194,14 @@ def test_adopted_incidents_are_not_announced_but_their_changes_and_end_are(hook)
     assert len(log.verdicts) == 6
 
 
-def test_released_incidents_are_forgotten_once_what_was_waiting_is_out(hook):
+def test_released_incidents_are_forgotten_with_what_was_waiting(hook):
     with outbox_for(**hook.config) as outbox:
         deliver(outbox, found("a", "x"))
         outbox.add(found("b", "y"))
         outbox.release([found("a").id, found("b").id])
         deliver(outbox)
         assert outbox.saved().sinks["webhook"].sent == ()
-    assert hook.events() == [("opened", "a"), ("opened", "b")]
+    assert hook.events() == [("opened", "a")]
 
 
 def test_no_secret_reaches_a_log_or_the_saved_state(hook, caplog):

@@ -81,7 +81,7 @@ class Watch:
             and (age <= self._last_review or not self._next_review)
         ):
             # Evidence grows fastest at first, so look again each time the incident doubles in age.
-            self._next_review = max(2 * age, 2)
+            self._next_review = max(2 * age, 1)
             return Ask("review", self.incident)
         return None
 
@@ -105,7 +105,7 @@ class Watch:
     def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> Ask:
         name = "-".join(filter(None, (self.slo.name, self.scope, str(int(began)))))
         self.incident = Incident(name, self.slo.name, self.scope, min(began, now), alerts)
-        self._next_review = max(2 * round((now - self.incident.opened) / self._step), 2)
+        self._next_review = max(2 * round((now - self.incident.opened) / self._step), 1)
         return Ask("review", self.incident)
 
     def _resolve(self, incident: Incident) -> Ask:

@@ -63,19 +63,15 @@ class GroupOutbox(Outbox):
                     is_owed = had[-1] is not last if had else last.state == "firing"
                     if is_owed:
                         self._parked[lane].append(last)
-                with lane.ledger() as ledger:
-                    ledger.adopt(announced)
+                self.adopt({lane.sink.name: announced})
 
     def release(self, ids: Collection[str]) -> None:
-        """Drops what is unsent too: it could arrive after the new owner's later revisions."""
         with self._lock:
-            for lane, parked in self._parked.items():
+            for parked in self._parked.values():
                 kept = [verdict for verdict in parked if verdict.id not in ids]
                 parked.clear()
                 parked.extend(kept)
-                with lane.ledger() as ledger:
-                    ledger.waiting = [e for e in ledger.waiting if e.verdict.id not in ids]
-        super().release(ids)
+            super().release(ids)
 
 
 def _key(sink: Sink, incident: str) -> str:

@@ -1,6 +1,6 @@
 """One sink's books: the verdicts that it is owed, and what it has been sent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -108,8 +108,9 @@ class Ledger:
             for verdict in parcel.verdicts:
                 del left[verdict.id]
 
-    def release(self, ids: Iterable[str]) -> None:
-        """What is waiting still goes out, since the new owner takes it as announced."""
+    def release(self, ids: Collection[str]) -> None:
+        """Drops what is unsent too: it could arrive after the new owner's later revisions."""
+        self.waiting = [entry for entry in self.waiting if entry.verdict.id not in ids]
         self._released.update(ids)
         self._remember(())
 

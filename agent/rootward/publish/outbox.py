@@ -1,7 +1,7 @@
 """Delivers verdicts to every sink at its own pace. No method but `drain` waits for a sink."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -10,8 +10,6 @@ from rootward.publish.lane import Lane
 from rootward.publish.ledger import SavedSink
 from rootward.status import SinkStatus
 from rootward.verdict import Verdict
-
-__all__ = ["Outbox", "SavedOutbox", "Sink"]
 
 
 class SavedOutbox(Struct, frozen=True, kw_only=True):
@@ -32,11 +30,11 @@ class Outbox:
         for lane in self._lanes:
             lane.hold(held)
 
-    def adopt(self, verdicts: Sequence[Verdict]) -> None:
-        """Takes over open incidents that another replica has announced."""
+    def adopt(self, announced: Mapping[str, Sequence[Verdict]]) -> None:
+        """Takes over the open incidents that another replica has sent to each named sink."""
         for lane in self._lanes:
             with lane.ledger() as ledger:
-                ledger.adopt(verdicts)
+                ledger.adopt(announced.get(lane.sink.name, ()))
 
     def release(self, ids: Collection[str]) -> None:
         """Forgets open incidents without resolving them."""

@@ -13,7 +13,7 @@ from rootward.config.notify import (
     Webhook,
 )
 from rootward.publish.delivery import Sink, problem_in
-from rootward.publish.sinks.alertmanager import COMPANION_NAME, CompanionSink
+from rootward.publish.sinks.alertmanager import CompanionSink
 from rootward.publish.sinks.grafana import GrafanaSink
 from rootward.publish.sinks.remote import Settings
 from rootward.publish.sinks.slack import SlackBotSink, SlackWebhookSink
@@ -21,7 +21,7 @@ from rootward.publish.sinks.teams import TeamsSink
 from rootward.publish.sinks.webhook import WebhookSink
 from rootward.publish.sinks.wording import Link
 
-__all__ = ["COMPANION_NAME", "notify_sinks", "send_test"]
+__all__ = ["notify_sinks", "send_test"]
 
 
 def notify_sinks(notify: Notify, link: Link) -> list[Sink]:
