@@ -119,6 +119,11 @@ def test_include_and_exclude_never_cut_an_slo():
     }
 
 
+def test_the_agents_own_metrics_are_not_read_back():
+    run, _ = replayed([record("rootward_cause_score", 0, 1, service="db")])
+    assert (len(run.engine.table), +run.engine.dropped) == (0, {"excluded": 1})
+
+
 def test_oversized_labels_and_records_are_refused():
     records = [
         record("long", 0, 1, note="x" * 5000),

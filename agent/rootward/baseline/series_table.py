@@ -90,7 +90,9 @@ class SeriesTable:
         if self._serves_slo(labels):
             return None
         included = not config.include or any(rule.matches(labels) for rule in config.include)
-        if not included or any(rule.matches(labels) for rule in config.exclude):
+        # Scraped and sent back, the agent's own cause metrics would pass for evidence.
+        is_echo = labels[NAME].startswith("rootward_")
+        if is_echo or not included or any(rule.matches(labels) for rule in config.exclude):
             return Refusal.EXCLUDED
         is_large = self._per_metric[labels[NAME]] > _LARGE_METRIC * cap
         room = (_CROWDED if is_large else _FULL_BUT_FOR_SLOS) * cap

@@ -21,6 +21,8 @@ _DEFAULTS = {
     "auto_offset_reset": "none",
     "allow_auto_create_topics": False,
     "fetch_max_bytes": 8 * 1024 * 1024,
+    # Not every broker keeps to the fetch size, and a refused reply would be asked for for ever.
+    "receive_message_max_bytes": 2**30,
     "max_poll_records": 10_000,
 }
 
