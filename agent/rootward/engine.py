@@ -124,9 +124,6 @@ class Engine:
     def _refresh(self) -> Refresh:
         return Refresh(self.scenes())
 
-    def scene(self) -> Scene:
-        return self.scenes()[0]
-
     def scenes(self) -> list[Scene]:
         history, by_scope = self.store.ring.history(), self._series_by_scope()
         return [

@@ -22,7 +22,7 @@ class Scene:
     """By position in the history."""
     outcomes: Sequence[tuple[Series, History]]
 
-    def window(self, _: object = None) -> Window:
+    def window(self) -> Window:
         """The outcomes first, then every series by name, whatever order they arrived in."""
         chosen = sorted(self.series, key=lambda at: self.series[at].name)
         times, count = self.history.times, len(self.outcomes)
