@@ -50,7 +50,12 @@ def root_cause_graph(
     elif isinstance(table, str | os.PathLike):
         expected = {folded(duration), folded(event)}
         cells = read_table(
-            Path(table), lambda name: folded(name) in expected, encoding=encoding, decimal=decimal
+            Path(table),
+            lambda name: folded(name) in expected,
+            encoding=encoding,
+            decimal=decimal,
+            # Or the versions 1.1 and 1.10 would be one number.
+            as_text=bool(categorical),
         )
     else:
         raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")

@@ -66,13 +66,6 @@ class Cohort:
             spans[name] = slice(start, start := start + len(self.variables[name].scale))
         return spans
 
-    def spared_levels(self, name: str) -> int:
-        """How many of a discrete variable's values had no failure."""
-        variable = self.variables[name]
-        if not variable.is_discrete:
-            return 0
-        return max(2, len(variable.levels)) - len(np.unique(variable.values[self.events]))
-
 
 def independent_columns(design: Floats, least: float = NOTHING_LEFT) -> Mask:
     """The standardised columns that earlier ones don't fix."""

@@ -18,6 +18,7 @@ from rootward.survival.cohort import Cohort, Variable, independent_columns
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Fit, Hazards, NoFitError
 from rootward.survival.result import Contrast, Effect, Estimate
+from rootward.survival.separation import separates
 
 _Z_95 = 1.959964
 _BENT = 0.001
@@ -94,7 +95,7 @@ class Effects:
             adjusted_for=tuple(adjusted),
             through=tuple(through),
             assumes=tuple((n, name) if n in parents else (name, n) for n in sorted(neighbours)),
-            separates=self._separates(name),
+            separates=separates(self._cohort, name),
         )
 
     def _parents(self, name: str) -> set[str]:
@@ -150,13 +151,3 @@ class Effects:
         last = [*(other for other in fit.spans if other != name), name]
         free = independent_columns(self._cohort.design(last))
         return bool(free[self._cohort.spans(last)[name]].all())
-
-    def _separates(self, name: str) -> bool:
-        parents = self._graph.parents[self._outcome]
-        if self._cohort.variables[name].is_discrete:
-            failed = self._cohort.variables[name].values[self._cohort.events]
-            if np.ptp(failed) == 0:
-                return True
-            if self._cohort.spared_levels(name):
-                return False
-        return self._hazards.fit({name, *parents}).penalised and self._hazards.fit([name]).penalised

@@ -14,6 +14,7 @@ from rootward.errors import InputError
 from rootward.survival.cohort import Cohort, independent_columns
 from rootward.survival.options import HazardModel
 from rootward.survival.screening import listed
+from rootward.survival.separation import separates, spared_levels
 
 _PRIOR_SPREAD = 1.5
 """Of a standardised coefficient, in a model that has no finite maximum without a prior."""
@@ -36,7 +37,6 @@ class Fit:
     log_likelihood: float
     log_hazards: Floats
     """Of each unit, against the mean."""
-    penalised: bool
 
 
 class Hazards:
@@ -56,7 +56,7 @@ class Hazards:
         """Each unit's predicted chance of outliving `at`."""
         frame, _ = self._frame(sorted(names), self._model)
         with _quiet():
-            fitter, _ = self._fitter(frame, sorted(names), self._model)
+            fitter = self._fitter(frame, sorted(names), self._model)
             time = _order(self.cohort, np.array([at]))[0] if self._model == "cox" else at
             return np.ravel(fitter.predict_survival_function(frame, times=[time]))
 
@@ -69,7 +69,7 @@ class Hazards:
         frame, kept = self._frame(names, "cox")
         p_values = np.ones(len(kept))
         with _quiet():
-            test = proportional_hazard_test(self._fitter(frame, names, "cox")[0], frame, "rank")
+            test = proportional_hazard_test(self._fitter(frame, names, "cox"), frame, "rank")
         p_values[kept] = np.nan_to_num(test.p_value, nan=1)
         return {
             name: min(1.0, float(p_values[span].min() * len(p_values[span])))
@@ -80,7 +80,7 @@ class Hazards:
         frame, kept = self._frame(names, self._model)
         coefficients, covariance = np.zeros(len(kept)), np.zeros((len(kept), len(kept)))
         with _quiet():
-            fitter, penalised = self._fitter(frame, names, self._model)
+            fitter = self._fitter(frame, names, self._model)
             coefficients[kept], covariance[np.ix_(kept, kept)] = _ratios(fitter, frame, self._model)
         return Fit(
             self.cohort.spans(names),
@@ -89,7 +89,6 @@ class Hazards:
             kept,
             float(fitter.log_likelihood_),
             self.cohort.design(names) @ coefficients,
-            penalised,
         )
 
     def _frame(self, names: Iterable[str], model: HazardModel) -> tuple[pd.DataFrame, Mask]:
@@ -102,13 +101,13 @@ class Hazards:
         frame = pd.DataFrame(design[:, kept], columns=[f"x{n:05}" for n in range(kept.sum())])
         return frame.assign(time=times, event=self.cohort.events), kept
 
-    def _fitter(
-        self, frame: pd.DataFrame, names: Iterable[str], model: HazardModel
-    ) -> tuple[Any, bool]:
-        """A fitted model, and whether it needed the prior."""
+    def _fitter(self, frame: pd.DataFrame, names: Iterable[str], model: HazardModel) -> Any:
+        """A fitted model, with a weak prior only if it has no finite maximum without one."""
         from lifelines import CoxPHFitter, WeibullAFTFitter
 
-        hopeless = any(self.cohort.spared_levels(name) for name in names)
+        hopeless = any(
+            spared_levels(self.cohort, name) or separates(self.cohort, name) for name in names
+        )
         for penalised in (True,) if hopeless else (False, True):
             penalty = penalised / (len(frame) * _PRIOR_SPREAD**2)
             fitter = (CoxPHFitter if model == "cox" else WeibullAFTFitter)(penalizer=penalty)
@@ -121,7 +120,7 @@ class Hazards:
                 ratios, covariance = _ratios(fitter, frame, model)
                 sizes = np.abs([*ratios, *np.sqrt(np.diag(covariance))])
                 if (sizes < (np.inf if penalised else _RUNAWAY)).all():
-                    return fitter, penalised
+                    return fitter
                 break
         raise NoFitError(
             f"the {model} model of {listed(names) or 'the durations'} does not converge"

@@ -8,13 +8,14 @@ import pandas as pd
 from rootward.arrays import Floats, Mask
 from rootward.errors import InputError
 from rootward.survival.coding import UnusableError, normalised, variable_of
-from rootward.survival.cohort import Cohort, Variable, independent_columns
+from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.redundancy import collinear_sets, copies
 
 FEWEST_EVENTS = 10
 MOST_COVARIATES = 200
 MOST_DESIGN_CELLS = 30_000_000
-_ROUNDING = 1e-4
-"""The share of variance by which a copy in another unit may differ."""
+_WILD = 10
+"""How far beyond the other values a wild one lies, in multiples of their range."""
 _NAMES_IN_A_NOTE = 5
 
 
@@ -38,7 +39,8 @@ def screened(
             columns[name] = normalised(name, cells, name in categorical)
         except UnusableError as error:
             left_out[name] = str(error)
-    complete, notes = _complete_rows(columns, events, left_out)
+    notes = _blank_wild_values(columns)
+    complete = _complete_rows(columns, events, left_out, notes)
     durations, events = durations[complete], events[complete]
     variables = {}
     for name in [name for name in columns if name not in left_out]:
@@ -47,11 +49,16 @@ def screened(
         except UnusableError as error:
             left_out[name] = str(error)
     _check_size(len(events), variables)
-    left_out |= _redundant(Cohort(durations, events, variables))
+    left_out |= copies(Cohort(durations, events, variables))
     notes += [f"Left out {name!r}: {reason}." for name, reason in sorted(left_out.items())]
     if not (kept := {name: v for name, v in variables.items() if name not in left_out}):
         raise InputError(" ".join(["no column is left to explain the failures.", *notes[:5]]))
-    return Cohort(durations, events, kept), notes
+    cohort = Cohort(durations, events, kept)
+    notes += [
+        f"{listed(names)} are collinear, so the effect of one is also that of the others together."
+        for names in collinear_sets(cohort)
+    ]
+    return cohort, notes
 
 
 def check_events(events: Mask, where: str = "") -> None:
@@ -68,9 +75,27 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(quoted[:_NAMES_IN_A_NOTE]) + (f" and {more} more" if more > 0 else "")
 
 
+def _blank_wild_values(columns: dict[str, "pd.Series"]) -> list[str]:
+    """One stand-in such as 99999 would decide a whole regression. Many may be a real group."""
+    notes = []
+    for name, cells in columns.items():
+        if cells.dtype.kind != "f" or cells.count() < 2 * FEWEST_EVENTS:
+            continue
+        few = np.clip(cells.count() // 50, 1, FEWEST_EVENTS - 1)
+        low, high = np.sort(cells.dropna())[[few, -few - 1]]
+        reach = _WILD * (high - low)
+        if reach and (wild := (cells < low - reach) | (cells > high + reach)).any():
+            columns[name] = cells.mask(wild)
+            notes.append(
+                f"In {name!r}, values far from all others count as gaps: {wild.sum()}, such as "
+                f"{cells[wild].iloc[0]:g}."
+            )
+    return notes
+
+
 def _complete_rows(
-    columns: dict[str, "pd.Series"], events: Mask, left_out: dict[str, str]
-) -> tuple[Mask, list[str]]:
+    columns: dict[str, "pd.Series"], events: Mask, left_out: dict[str, str], notes: list[str]
+) -> Mask:
     """Gives up the columns with the most gaps until half of the units and events remain.
 
     Filling gaps in would blur a mediator, and make its causes look direct.
@@ -81,10 +106,12 @@ def _complete_rows(
         if complete.mean() >= 0.5 and events[complete].sum() >= max(
             events.sum() / 2, FEWEST_EVENTS
         ):
-            return complete, [f"Left out {(~complete).sum():,} units with gaps in {listed(gaps)}."]
+            lost = int((~complete).sum())
+            notes.append(f"Left out {lost:,} unit{'s' * (lost > 1)} with gaps in {listed(gaps)}.")
+            return complete
         worst = max(gaps, key=lambda name: max(gaps[name].mean(), gaps[name][events].mean()))
         left_out[worst] = f"{gaps.pop(worst).sum():,} of its {len(events):,} cells are missing"
-    return np.ones(len(events), bool), []
+    return np.ones(len(events), bool)
 
 
 def _check_size(units: int, variables: dict[str, Variable]) -> None:
@@ -94,36 +121,3 @@ def _check_size(units: int, variables: dict[str, Variable]) -> None:
             f"{units:,} units by {width:,} numbers and levels are more than the "
             f"{MOST_DESIGN_CELLS:,} allowed; take a sample of the units, or fewer columns"
         )
-
-
-def _redundant(cohort: Cohort) -> dict[str, str]:
-    """Columns that restate the duration or earlier columns, each with the reason."""
-    reasons, ages = {}, pd.Series(cohort.durations).rank()
-    numbers = [name for name, variable in cohort.variables.items() if not variable.is_discrete]
-    for name in numbers if ages.nunique() > 2 else ():
-        if ages.corr(pd.Series(cohort.variables[name].values).rank()) ** 2 > 1 - _ROUNDING:
-            reasons[name] = "it restates the duration"
-    numbers = [name for name in numbers if name not in reasons]
-    reasons |= _collinear(cohort, numbers)
-    partitions = dict[bytes, str]()
-    for name, variable in cohort.variables.items():
-        if variable.is_discrete:
-            first = partitions.setdefault(pd.factorize(variable.values)[0].tobytes(), name)
-            if first != name:
-                reasons[name] = (
-                    f"it groups the units just as {first!r} does, so either may be meant"
-                )
-    return reasons
-
-
-def _collinear(cohort: Cohort, numbers: list[str]) -> dict[str, str]:
-    design, reasons = cohort.design(numbers), {}
-    kept = independent_columns(design, _ROUNDING)
-    for at in np.flatnonzero(~kept):
-        earlier = np.flatnonzero(kept[:at])
-        weights = np.abs(np.linalg.lstsq(design[:, earlier], design[:, at])[0])
-        sources = listed(numbers[n] for n in earlier[weights > weights.max() / 100])
-        reasons[numbers[at]] = (
-            f"it is collinear with {sources}, so their effects can't be told apart"
-        )
-    return reasons

@@ -1,6 +1,6 @@
 """From lifetimes and covariates to a root cause graph with effects."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,10 @@ from rootward.survival.effects import Effects
 from rootward.survival.hazards import Hazards
 from rootward.survival.knowledge import Arrow, knowledge_of
 from rootward.survival.options import GraphMethod, HazardModel
-from rootward.survival.result import Effect, HazardCheck, RootCauseGraph
+from rootward.survival.result import HazardCheck, RootCauseGraph
 from rootward.survival.roots import presumed_graph, rivals, unsettled
 from rootward.survival.screening import screened
+from rootward.survival.separation import separation_note
 
 
 def outcome_name(covariates: Collection[str]) -> str:
@@ -89,7 +90,7 @@ def study(
         times=tuple(curve_times(cohort).tolist()),
         overall=curve(cohort, "all units", np.ones_like(cohort.events), at),
         curves={name: curves_by(straight, name, at) for name in ranked},
-        notes=(*notes, *_separations(effects)),
+        notes=(*notes, *filter(None, (separation_note(cohort, name) for name in ranked))),
     )
 
 
@@ -104,12 +105,3 @@ def _age_of_interest(cohort: Cohort, at: float | None) -> float:
             f"{longest:g}"
         )
     return float(at)
-
-
-def _separations(effects: Iterable[Effect]) -> Iterator[str]:
-    for effect in effects:
-        if effect.separates:
-            yield (
-                f"{effect.variable!r} separates the failures perfectly, so its true effect may be "
-                "far larger than shown. If it was recorded after the failure, leave it out."
-            )

@@ -56,13 +56,13 @@ def lifetimes_of(
     durations, notes = _durations(table.frame[duration], numbers)
     events = _events(table.frame[event])
     known = ~np.isnan(durations + events)
-    if not known.all():
+    if lost := int((~known).sum()):
         gaps = " or ".join(
             repr(name) for name, v in ((duration, durations), (event, events)) if np.isnan(v).any()
         )
         if not known.any():
             raise InputError(f"every row lacks {gaps}")
-        notes.append(f"Left out {(~known).sum():,} rows with no {gaps}.")
+        notes.append(f"Left out {lost:,} row{'s' * (lost > 1)} with no {gaps}.")
     covariates = numbers.frame.drop(columns=ignored)[known]
     return Lifetimes(
         covariates, durations[known], events[known] == 1, categorical, numbers.notes + notes
@@ -88,6 +88,8 @@ def _durations(cells: "pd.Series", table: Table) -> tuple[Floats, list[str]]:
             notes.append(f"In {name!r}, {cell_at(cells, first)} counts as {values[first]:g}.")
     _refuse(cells, values < 0, "is a negative duration")
     _refuse(cells, values > 1e100, "is endless; give a survivor its age so far, and the event 0")
+    if (values == 0).any() and not (values > 0).any():
+        raise InputError(f"column {name!r}: every duration is zero")
     return values, notes
 
 
