@@ -49,6 +49,33 @@ def circa() -> Ranker:
     return _by_service(rank)
 
 
+def dowhy() -> Ranker:
+    """Attributes the outcome's change over a graph from LiNGAM. Too slow for the real cases."""
+    import networkx as nx
+    from causallearn.search.FCMBased.lingam import DirectLiNGAM
+    from dowhy import gcm
+
+    gcm.config.disable_progress_bars()
+    # Other processes' time would not be counted.
+    gcm.config.set_default_n_jobs(1)
+
+    def rank(case: Case) -> list[str]:
+        table = case.table.drop(columns="time")
+        normal, incident = table[: case.normal_rows], table[case.normal_rows :]
+        edges = DirectLiNGAM().fit(normal).adjacency_matrix_.T != 0
+        graph = nx.DiGraph(pd.DataFrame(edges, table.columns, table.columns))
+        model = gcm.ProbabilisticCausalModel(graph)
+        for node in graph:
+            linear = gcm.AdditiveNoiseModel(gcm.ml.create_linear_regressor())
+            is_root = not graph.in_degree(node)
+            model.set_causal_mechanism(node, gcm.EmpiricalDistribution() if is_root else linear)
+        shares = gcm.distribution_change(model, normal, incident, case.outcome)
+        ranked = sorted(shares.keys() - {case.outcome}, key=lambda name: -abs(shares[name]))
+        return list(dict.fromkeys(name.partition("/")[0] for name in ranked))
+
+    return rank
+
+
 PEERS: dict[str, Callable[[], Ranker]] = {"BARO": baro, "N-sigma": nsigma, "KS": ks, "CIRCA": circa}
 """Calling one imports it, so that the import is not timed."""
 

@@ -45,3 +45,12 @@ def test_without_a_graph_the_nesting_of_latencies_shows_the_callee():
         inner = incident.columns[caller] = inner + incident.noise()
     incident.columns["api/latency"] += 60 * incident.during
     assert roles(incident.diagnose(method="shift")) == {"db": "cause", "api": "symptom"}
+
+
+def test_series_that_name_their_callee_are_a_graph():
+    incident = slow_chain(api=80, db=40)
+    for caller, callee in [("web", "api"), ("api", "db")]:
+        incident.add(f'client_latency{{service="{caller}",peer_service="{callee}"}}', 30)
+    diagnosis = incident.diagnose()
+    assert roles(diagnosis) == {"db": "cause", "api": "symptom"}
+    assert diagnosis.ranking[0].path == ("db", "api", "web")

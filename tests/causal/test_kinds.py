@@ -61,6 +61,7 @@ def test_a_configured_kind_overrides_the_name():
         ('http_client_seconds{service="web",peer_service="cart"}', "cart"),
         ('request_seconds{service="web",client="cart"}', None),
         ('http_client_seconds{service="web",server="elsewhere"}', None),
+        ('http_client_seconds{service="web",upstream="http://cart.shop.svc:80/a"}', "cart"),
         ("web/latency_to_cart", "cart"),
     ],
 )

@@ -237,3 +237,12 @@ def test_the_front_is_the_cause_only_if_the_services_behind_it_are_seen_to_be_we
     incident.add(f"db/{metric}")
     diagnosis = incident.diagnose()
     assert (diagnosis.status, services(diagnosis)[0]) == (status, "web")
+
+
+def test_a_start_read_off_the_outcome_gives_the_answer_of_the_search():
+    incident = Incident()
+    incident.add("api/latency", 150)
+    incident.add("cache/misses", 300)[119] += 300
+    given, searched = incident.diagnose(), incident.diagnose(start=None)
+    assert given == searched
+    assert services(given)[0] == "cache"

@@ -40,6 +40,8 @@ class Departures(NamedTuple):
     """For only as much of the departure as the last normal row didn't have yet."""
     plain_size: Floats
     """Against the series' own spread, however small that is beside its level."""
+    active: Floats
+    """The part of the incident that differs at all from the baseline's median."""
     rare: Floats
     """The part of the incident that lies outside the middle 99% of the baseline."""
     outlying: Floats
@@ -97,6 +99,7 @@ class Batch:
             size=_size(distance, self._spread, weights, seen),
             fresh_size=_size(fresh, self._spread, weights, seen),
             plain_size=_size(distance, self._own_spread, weights, seen),
+            active=(distance > 0) @ weights / seen,
             rare=rare,
             outlying=(self.outlying @ weights / seen).round(9),
             p_value=shift.ks_p_value(

@@ -12,7 +12,7 @@ from rootward.series import Series
 
 MOST_CANDIDATES = 200
 TRUSTED_FAR_OUT = 0.75
-"""The trust that a model needs before it may blame a symptom that is far outside its range."""
+"""The trust that a model needs to blame or clear a symptom that is far outside its range."""
 PREDICTED = 0.2
 """The weight left to a series that its trusted parents predict in full."""
 
@@ -25,13 +25,12 @@ def choose_candidates(strength: Floats, correlation: Floats, usable: Mask) -> In
     return by_correlation[np.sort(np.concatenate([strongest, rest]))]
 
 
-def is_trusted(structure: Explanation, saturated: Mask) -> bool:
-    """`saturated` marks the latencies, queues and errors that have left their range far behind.
+def trust_needed(saturated: Mask) -> float:
+    """To judge some series. `saturated` marks the latencies, queues and errors that are far out.
 
     Queues are not linear, so these look like changed mechanisms even when a callee drove them.
     """
-    extrapolates = saturated[structure.series[structure.causes]].any()
-    return structure.trust >= (TRUSTED_FAR_OUT if extrapolates else TRUSTED)
+    return TRUSTED_FAR_OUT if saturated.any() else TRUSTED
 
 
 def is_complete(structure: Explanation) -> bool:

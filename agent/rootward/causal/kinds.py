@@ -100,9 +100,10 @@ _FAILED_STATUS = re.compile(
     re.IGNORECASE,
 )
 _CALLEE_LABEL = re.compile(
-    r"(server|peer|destination|dst|upstream|target|callee|backend|to)"
+    r"(server|(net_)?peer|destination|dst|upstream|downstream|dependency|target|callee|backend|to)"
     r"([_.](service|workload|cluster))?([_.](name|address))?"
 )
+_HOST = re.compile(r"(?:\w+://)?([^.:/]*)")
 _CALLEE_IN_NAME = re.compile(r"_to_([\w.-]+)")
 _OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 
@@ -126,6 +127,8 @@ def is_quantile(series: Series) -> bool:
 def callee_of(series: Series, services: Container[str]) -> str | None:
     """The service at the far end of the calls that this series measures, if it names one."""
     named = [value for key, value in series.labels.items() if _CALLEE_LABEL.fullmatch(key)]
+    # As in http://cart.shop.svc:8080.
+    named += [found[1] for address in named if (found := _HOST.match(address))]
     named += _CALLEE_IN_NAME.findall(series.metric)
     return min((name for name in named if name in services), default=None)
 

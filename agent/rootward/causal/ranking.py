@@ -13,7 +13,7 @@ from rootward.causal.inquiry import Inquiry
 from rootward.causal.kinds import Signal
 from rootward.causal.nesting import encloses, nested_calls
 from rootward.causal.screen import CLEAR_SIZE
-from rootward.causal.structure import TRUSTED, Explanation, explain, printed_crrc
+from rootward.causal.structure import Explanation, explain, printed_crrc
 from rootward.causal.suspects import Suspect, gather
 from rootward.causal.traffic import FULL_LINK, NO_LINK, surge
 from rootward.methods import AncestorStep, Method
@@ -77,10 +77,12 @@ def _structure(inquiry: Inquiry, options: Options) -> Explanation:
         return printed_crrc(*question, ancestors=step)
     if options.method == "crrc":
         return explain(*question, ancestors=step, moments=options.moments)
-    structure = explain(*question, ancestors=step, moments=options.moments, least_trust=TRUSTED)
     queueing = np.isin(inquiry.kinds.signal, (Signal.LATENCY, Signal.ERRORS, Signal.WAITING))
     saturated = queueing & (seen.plain_size > CLEAR_SIZE)
-    return structure if fusion.is_trusted(structure, saturated) else unknown
+    least = fusion.trust_needed(saturated[[inquiry.strength.argmax()]])
+    structure = explain(*question, ancestors=step, moments=options.moments, least_trust=least)
+    least = max(least, fusion.trust_needed(saturated[structure.series[structure.causes]]))
+    return structure if structure.trust >= least else unknown
 
 
 def _gather(inquiry: Inquiry, strength: Floats, signal: Ints) -> list[Suspect]:
@@ -119,7 +121,13 @@ def _excuse_callers(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
 def _likely_calls(inquiry: Inquiry, suspects: Sequence[Suspect]) -> list[tuple[str, str]]:
     rivals = [suspect.service for suspect in sorted(suspects, key=_precedence)[:RIVALS]]
     latencies = {service: inquiry.latencies_of(service) for service in [inquiry.front, *rivals]}
-    return nested_calls(inquiry.split, latencies, inquiry.front)
+    named = {
+        (inquiry.series[i].service, callee)
+        for callee, members in inquiry.members.items()
+        for i in members.tolist()
+        if inquiry.series[i].service != callee and inquiry.series[i].labels
+    }
+    return sorted(named) + nested_calls(inquiry.split, latencies, inquiry.front)
 
 
 def _precedence(suspect: Suspect) -> tuple[bool, float, float, float, str]:

@@ -28,16 +28,18 @@ class Split:
     def cleared(self, outcome: int, searched: bool) -> "Split":
         """Ends the baseline before the trouble, as a few bad rows in it would hide the cause.
 
-        A start that was given may be late, and a cause moves before the outcome does.
+        A start that was given may be late, and a cause moves before the outcome does. Only a
+        given start at which the outcome is still well is taken at its word.
         """
         normal, incident = (part[0] for part in self.read(np.array([outcome])))
         level = np.nanmedian(normal)
         spread = np.nanquantile(np.abs(normal - level), 0.68)
         towards = np.sign(np.nanmean(incident) - level)
-        late = int(np.argmin(((normal - level) * towards > 3 * spread)[::-1]))
-        lead = LEAD_ROWS if searched or late > LEAD_ROWS else 0
-        kept = len(self.baseline) - (late + lead if lead else 0)
-        return replace(self, baseline=self.baseline[:kept])
+        bad = (np.append(normal, incident[0]) - level) * towards > 3 * spread
+        late = int(np.argmin(bad[-2::-1]))
+        if not (searched or bad[-1] or late > LEAD_ROWS):
+            return self
+        return replace(self, baseline=self.baseline[: len(self.baseline) - late - LEAD_ROWS])
 
     def read(self, series: Ints) -> tuple[Floats, Floats]:
         """New `[series, row]` arrays of the baseline and of the incident."""

@@ -36,7 +36,7 @@ def strengths(screened: Screen, kinds: Kinds, outcome: int) -> Floats:
     inner = STALE * size + (1 - STALE + COINCIDENCE * clarity * likeness) * fresh
     # An idle series has no spread to measure by, so a routine tick would be as large as any fault.
     idle = seen.before == 0
-    inner *= np.where(idle & ~kinds.fatal, seen.rare, 1)
+    inner *= np.where(idle & ~kinds.fatal, seen.active, 1)
     alike = kinds.signal == kinds.signal[outcome]
     load = np.isin(kinds.signal, (Signal.REQUESTS, Signal.VOLUME))
     outer = size * likeness * np.select([alike, load], [1, LOAD], OTHER_KIND)

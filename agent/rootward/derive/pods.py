@@ -25,20 +25,24 @@ _OLDER_ROWS = 3
 Pod = tuple[str | None, tuple[str, str] | None]
 """A pod's name and version: a pod that is upgraded in place succeeds itself."""
 Pods = dict[Pod, list[int]]
+Workloads = dict[tuple[str, str], Pods]
+"""By service and metric name."""
 
 
 def with_pods_joined(window: Window) -> Window:
     workloads = _workloads(window.series)
     if not workloads:
         return window
-    spans = lifetimes(window, [at for pods in workloads for own in pods.values() for at in own])
+    witnesses = {key: _witness(workloads, *key) for key in workloads}
+    watched = {at for pods in witnesses.values() for own in pods.values() for at in own}
+    spans = lifetimes(window, sorted(watched))
     kept, recipes = dict(enumerate(window.series)), []
-    for pods in workloads:
+    for key, pods in workloads.items():
         own_labels = _pod_labels(window.series, pods)
-        for line in _successions(pods, spans, window.times):
+        for line in _successions(witnesses[key], spans, window.times):
             for inputs in _same_series(window.series, [pods[pod] for pod in line], own_labels):
                 series = window.series[inputs[0]]
-                if series.pod is not None and any(f"{key}=" in series.metric for key in own_labels):
+                if series.pod is not None and any(f"{own}=" in series.metric for own in own_labels):
                     series = with_metric(series, series.labels[NAME], own_labels)
                 kept[inputs[0]] = series
                 if len(inputs) > 1:
@@ -48,13 +52,19 @@ def with_pods_joined(window: Window) -> Window:
     return rebuilt(window, kept, recipes)
 
 
-def _workloads(series: Sequence[Series]) -> list[Pods]:
+def _workloads(series: Sequence[Series]) -> Workloads:
     """For each metric of each service that has several pods, the series of each pod."""
     found: defaultdict[tuple[str, str], Pods] = defaultdict(dict)
     for at, one in enumerate(series):
         if one.labels and any(pod := (one.pod, version_of(one.labels))):
             found[one.service, one.labels[NAME]].setdefault(pod, []).append(at)
-    return [pods for pods in found.values() if len(pods) > 1]
+    return {key: pods for key, pods in found.items() if len(pods) > 1}
+
+
+def _witness(workloads: Workloads, service: str, name: str) -> Pods:
+    """What shows when the pods lived. A quantile is costly to read, and absent while idle."""
+    own, counts = workloads[service, name], (service, f"{name.rpartition(':')[0]}_count")
+    return workloads[counts] if workloads.get(counts, {}).keys() == own.keys() else own
 
 
 def _pod_labels(series: Sequence[Series], pods: Pods) -> set[str]:

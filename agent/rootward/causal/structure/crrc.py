@@ -1,5 +1,7 @@
 """The steps of cross-regression, from a window to an explanation."""
 
+from functools import partial
+
 import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
@@ -45,7 +47,10 @@ def explain(
     """
     series = with_outcome(candidates, outcome)
     stored = moments or StoredMoments()
-    periods = read_periods(window, series, outcome, baseline_rows, incident_rows, stored)
+    read = partial(read_periods, window, series, outcome, baseline_rows, incident_rows, stored)
+    periods = read(refined=False)
+    if periods and periods.has_gaps and noise_trust(periods) >= least_trust:
+        periods = read(refined=True)
     if periods is None or (noise := noise_trust(periods)) < least_trust:
         return Explanation.unknown(series)
 

@@ -40,6 +40,10 @@ class Periods:
     innovations: tuple[Innovations, ...]
     """The baseline's, then the incident's if it is long enough to learn from."""
 
+    @property
+    def has_gaps(self) -> bool:
+        return not (self.baseline_seen.all() and self.incident_seen.all())
+
 
 def read_periods(
     window: Window,
@@ -48,8 +52,13 @@ def read_periods(
     baseline_rows: Ints,
     incident_rows: Ints,
     stored: StoredMoments,
+    *,
+    refined: bool = True,
 ) -> Periods | None:
-    """None if the outcome itself, or all else, can't be modelled."""
+    """None if the outcome itself, or all else, can't be modelled.
+
+    Unless `refined`, gaps are only interpolated, which is much quicker.
+    """
     paired_rows = _following(baseline_rows)
     if len(paired_rows) < LEAST_ROWS or len(incident_rows) == 0:
         return None
@@ -75,9 +84,9 @@ def read_periods(
     stand_ins = dict(zip(series.tolist(), series[originals].tolist(), strict=True))
     series, values, seen = series[kept], values[kept], seen[kept]
     for rows in (baseline_rows, incident_rows):
-        if len(rows) >= ROWS_PER_SERIES * len(series):
+        if refined and len(rows) >= ROWS_PER_SERIES * len(series):
             gaps.refine(values, seen, rows)
-    standard = standard[kept] if seen.all() else _standardise(values, paired_rows)
+    standard = standard[kept] if seen.all() or not refined else _standardise(values, paired_rows)
 
     names = [window.series[i].name for i in series]
     covariance = stored.over(names, values, window.times, paired_rows).covariance
