@@ -130,7 +130,7 @@ def report_explained(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=300)
     parser.add_argument("--cases", type=Path)
     arguments = parser.parse_args()
     with threadpool_limits(1):

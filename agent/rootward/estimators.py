@@ -4,19 +4,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rootward.arrays import Floats, Ints, Mask
 from rootward.causal.blankets.blanket import Blanket
 from rootward.causal.blankets.cfp import check_count, prioritised
 from rootward.causal.blankets.sample import Sample
 from rootward.causal.blankets.scfe import stable_members
-
-try:
-    from sklearn.base import BaseEstimator
-    from sklearn.feature_selection import SelectorMixin
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    raise ImportError("the selectors need: pip install 'rootward[sklearn]'") from error
 
 _CELLS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

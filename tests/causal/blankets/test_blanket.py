@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from rootward.causal.blankets.blanket import Blanket
+from rootward.causal.blankets.blanket import MOST_ORDERED, Blanket
 from rootward.causal.blankets.cfp import prioritised
 from rootward.causal.blankets.sample import Sample
 from rootward.causal.blankets.scfe import stable_members
@@ -70,15 +70,16 @@ def test_gaps_in_a_parent_do_not_let_the_grandparent_in():
         ((), {"mother", "father", "son", "daughter", "spouse"}),
         (("son",), {"mother", "father", "daughter", "spouse"}),
         (("son", "daughter", "grandchild"), {"mother", "father", "spouse"}),
-        (("mother",), {"mother", "father", "spouse"}),
+        (("mother", "spouse"), {"mother", "father", "son", "daughter", "spouse"}),
+        (("mother", "son"), {"mother", "father", "daughter", "spouse"}),
     ],
 )
-def test_scfe_drops_shifted_children_and_keeps_shifted_parents(fixed, kept):
+def test_scfe_drops_the_children_that_shifted_on_their_own(fixed, kept):
     source, target = values_of(), values_of(seed=1, fixed=fixed)
     assert names(stable_members(learned(source), source, target)) == kept
 
 
-@pytest.mark.parametrize(("moved", "kept"), [(1, (1,)), (2, (1, 3))])
+@pytest.mark.parametrize(("moved", "kept"), [(1, (1, 2, 3)), (2, (1, 3))])
 def test_the_target_tells_a_parent_from_a_child_where_the_source_cannot(moved, kept):
     def drawn(seed, step):
         values = np.random.default_rng(seed).normal(size=(4, 3000))
@@ -106,3 +107,9 @@ def test_a_spouse_downstream_of_a_dropped_child_goes_too():
 
     source = drawn(0, True)
     assert stable_members(learned(source), source, drawn(1, False)) == (1, 2)
+
+
+def test_parents_beyond_those_that_are_ordered_are_kept_too():
+    source = np.random.default_rng(0).normal(size=(MOST_ORDERED + 11, 20_000))
+    source[0] += source[1:].sum(axis=0)
+    assert len(stable_members(learned(source), source, source + 1)) == MOST_ORDERED + 10

@@ -29,13 +29,15 @@ class Blanket:
     def relation(self, member: int) -> Relation:
         ordered, edges = self._graph
         if member not in ordered:
-            return "neighbour" if member in self.neighbours else "spouse"
+            if member not in self.neighbours:
+                return "spouse"
+            return "parent" if self._collides_with_parents(member) else "neighbour"
         up, down = edges[0, ordered.index(member)], edges[ordered.index(member), 0]
         if up == down:
             return "neighbour" if up else "spouse"
         return "parent" if up else "child"
 
-    def other_causes_of(self, member: int) -> list[int]:
+    def causes_of(self, member: int) -> list[int]:
         """The members that are known to be its parents."""
         ordered, edges = self._graph
         if member not in ordered:
@@ -51,6 +53,14 @@ class Blanket:
         while (new := (edges @ reached) & spouses & ~reached).any():
             reached |= new
         return {*members, *np.array(ordered)[reached].tolist()}
+
+    def _collides_with_parents(self, member: int) -> bool:
+        """Holding the outcome fixed ties a parent to the other parents, and frees a child."""
+        parents = np.array(self.causes_of(self.outcome), np.intp)
+        free, held = (
+            self.sample.evidence(member, given, parents) for given in ((), [self.outcome])
+        )
+        return bool(held @ held - free @ free > self.sample.threshold**2)
 
     @cached_property
     def _graph(self) -> tuple[list[int], Mask]:

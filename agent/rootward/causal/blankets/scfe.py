@@ -5,38 +5,69 @@ from itertools import combinations
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.arrays import Floats, Mask
 from rootward.baseline.moments import finite_or_gap
 from rootward.causal import shift
 from rootward.causal.blankets.blanket import Blanket
 from rootward.causal.blankets.search import Variables
+from rootward.causal.departure import unit_deviations
 
 SHIFT_SIGNIFICANCE = 0.001
+LEAST_TARGET_ROWS = 10
 AGREEMENT = 0.15
 """Two estimates of a shift agree if they differ by less than this part of what is in dispute."""
 
 
 def stable_members(blanket: Blanket, source: Floats, target: Floats) -> Variables:
-    """The members to keep, given the features alone in the target. Both are `[variable, row]`."""
-    shifted = shifted_members(blanket, source, target)
-    upstream: list[int] = []
-    if undirected := [member for member in shifted if blanket.relation(member) == "neighbour"]:
-        moves = np.zeros(len(source))
-        members = list(blanket.members)
-        moves[members] = _means(target[members]) - _means(source[members])
-        moves /= blanket.sample.spreads
-        upstream = _borne_out(blanket, undirected, moves)
-    return without_shifted_children(blanket, shifted, upstream)
+    """The members to keep, given the features alone in the target. Both are `[variable, row]`.
+
+    Algorithm 2 drops every shifted child. One that only followed the outcome's parents or its own
+    still tells the truth about the outcome, so it stays.
+    """
+    if not (shifted := shifted_members(blanket, source, target)):
+        return blanket.members
+    sample, members = blanket.sample, list(blanket.members)
+    levels, spreads = _means(source[members])[:, None], sample.spreads[members, None]
+    before, after = ((finite_or_gap(part[members]) - levels) / spreads for part in (source, target))
+    moves = np.zeros(len(source))
+    moves[members] = _means(after)
+    parents = [member for member in members if blanket.relation(member) == "parent"]
+    undirected = [member for member in shifted if blanket.relation(member) == "neighbour"]
+    upstream = _borne_out(blanket, parents, undirected, moves) if undirected else []
+
+    def only_follows(member: int) -> bool:
+        causes = sorted({*parents, *upstream, *blanket.causes_of(member)} - {member})
+        family = np.searchsorted(members, [member, *causes])
+        weights = np.concatenate([[1], -sample.weights(member, causes)])
+        # The further the causes moved, the more the weights' own error shows in the residual.
+        matrix = sample.correlation_matrix([member, *causes])[0][1:, 1:]
+        leverage = float(moves[causes] @ np.linalg.solve(matrix, moves[causes]))
+        residuals = [(weights @ part[family])[None] for part in (before, after)]
+        return not _differ(residuals[0], residuals[1], leverage)[0]
+
+    followers = [
+        member
+        for member in shifted
+        if blanket.relation(member) in ("child", "neighbour") and only_follows(member)
+    ]
+    suspects = [member for member in shifted if member not in followers]
+    return without_shifted_children(blanket, suspects, upstream)
 
 
 def shifted_members(blanket: Blanket, source: Floats, target: Floats) -> Variables:
-    """The members that fail a KS test."""
+    """The members whose distribution is different in the target."""
     members = np.array(blanket.members, np.intp)
-    before, after = (np.sort(finite_or_gap(part[members]), axis=1) for part in (source, target))
-    worth = shift.independent_part(blanket.sample.memory[members])
-    rows = (np.maximum(shift.present(part) * worth, 1) for part in (before, after))
-    p_values = shift.ks_p_value(shift.ks_distance(before, after), *rows)
-    return tuple(members[p_values < SHIFT_SIGNIFICANCE].tolist())
+    differ = _differ(finite_or_gap(source[members]), finite_or_gap(target[members]))
+    return tuple(members[differ].tolist())
+
+
+def _differ(before: Floats, after: Floats, leverage: float = 0) -> Mask:
+    """By a KS test. With too few values to tell, a variable is not trusted to be the same."""
+    worth = shift.independent_part(shift.autocorrelation(unit_deviations(before)[0]))
+    counts = shift.present(before) / (1 + leverage), shift.present(after)
+    distance = shift.ks_distance(np.sort(before, axis=1), np.sort(after, axis=1))
+    p_values = shift.ks_p_value(distance, *(np.maximum(count * worth, 1) for count in counts))
+    return (p_values < SHIFT_SIGNIFICANCE) | (counts[1] < LEAST_TARGET_ROWS)
 
 
 def without_shifted_children(
@@ -56,16 +87,17 @@ def without_shifted_children(
     return tuple(member for member in blanket.members if member not in dropped)
 
 
-def _borne_out(blanket: Blanket, undirected: list[int], moves: Floats) -> list[int]:
+def _borne_out(
+    blanket: Blanket, parents: list[int], undirected: list[int], moves: Floats
+) -> list[int]:
     """The neighbours that must be parents, since the outcome's children moved as they predict."""
     sample, outcome = blanket.sample, blanket.outcome
-    parents = [member for member in blanket.members if blanket.relation(member) == "parent"]
 
     def predicted(causes: list[int]) -> float:
         return float(sample.weights(outcome, causes) @ moves[causes])
 
     def implied_by(child: int) -> float:
-        others = blanket.other_causes_of(child)
+        others = blanket.causes_of(child)
         weights = sample.weights(child, [outcome, *others])
         return float((moves[child] - weights[1:] @ moves[others]) / weights[0])
 
