@@ -1,6 +1,6 @@
 """The little that the agent needs from a Kafka client in order to read."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from rootward.config.schema import Kafka
@@ -22,9 +22,9 @@ class Loss(NamedTuple):
 
 
 class Fetch(NamedTuple):
-    parts: Iterator[Batch | Loss]
+    parts: Sequence[Batch | Loss]
     positions: Mapping[Partition, int]
-    """The next offset of each partition, once all the parts have been taken."""
+    """The next offset of each partition after these parts."""
     ends: Mapping[Partition, int]
     """For the partitions whose ends the fetch has shown."""
     out_of_range: Collection[Partition] = ()

@@ -118,7 +118,7 @@ class ConfluentClient:
             self._positions[at] = max(native.offset, self._positions[at])
             if marks[1] >= 0:
                 ends[at] = marks[1]
-        return Fetch(iter(parts), dict(self._positions), ends, out_of_range)
+        return Fetch(parts, dict(self._positions), ends, out_of_range)
 
     def _watermarks(self, partition: TopicPartition) -> tuple[int, int]:
         return self._consumer.get_watermark_offsets(partition, cached=True)

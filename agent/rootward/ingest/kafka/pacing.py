@@ -21,7 +21,7 @@ class Pacer:
         self._waiting_since: dict[Partition, float] = {}
         self._behind: list[Partition] = []
         self._recent: deque[tuple[float, float]] = deque([(-math.inf, -math.inf)])
-        self._busy_at = math.inf
+        self._busy_at = self._backlog_since = math.inf
 
     @property
     def caught_up(self) -> bool:
@@ -56,6 +56,10 @@ class Pacer:
             self._recent.popleft()
         slowest = min(self._reached.get(at, -math.inf) for at in lags)
         settled = max(self._recent[0][1], slowest - self._lateness)
+        self._backlog_since = min(self._backlog_since, now) if self._behind else math.inf
+        if now - self._backlog_since > SETTLE_SECONDS:
+            # What is being read has been there a while, so the empty partitions really are.
+            settled = math.inf
         unread = min((self._reached.get(at, -math.inf) for at in self._behind), default=math.inf)
         return min(stream_time - self._lateness, unread - self._lateness, settled)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 
 from kafka import KafkaConsumer, TopicPartition
@@ -10,8 +9,8 @@ from kafka.errors import KafkaError, OffsetOutOfRangeError
 
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
-from rootward.ingest.batch import Partition
-from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Fetch
+from rootward.ingest.batch import Batch, Partition
+from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Fetch, Loss
 from rootward.ingest.kafka.record_batches import unpacked
 from rootward.ingest.kafka.whole_batches import poll_whole_batches
 
@@ -42,6 +41,8 @@ class PythonClient:
         self._consumer = KafkaConsumer(**_DEFAULTS | options)
         poll_whole_batches(self._consumer)
         self._positions: dict[Partition, int] = {}
+        self._unread: dict[Partition, tuple[Iterator[Batch | Loss], int]] = {}
+        """What is left of each partition's last reply, and the offset after it."""
 
     @_translated()
     def topics(self) -> dict[str, list[int]]:
@@ -67,30 +68,43 @@ class PythonClient:
         self._consumer.assign(_native(positions))
         for at, offset in positions.items():
             self._consumer.seek(TopicPartition(*at), offset)
-        self._positions = dict(positions)
+        self._positions, self._unread = dict(positions), {}
 
     @_translated()
     def fetch(self, seconds: float, paused: Collection[Partition]) -> Fetch:
-        consumer, before = self._consumer, self._positions
-        wanted, current = set(_native(paused)), consumer.paused()
+        """One part of each partition at a time, since a compressed reply can hold hours."""
+        consumer, unread = self._consumer, self._unread
+        wanted, current = set(_native({*paused, *unread})), consumer.paused()
         consumer.pause(*wanted - current)
         consumer.resume(*current - wanted)
         try:
-            fetched = _ours(consumer.poll(seconds * 1000))
+            fetched = _ours(consumer.poll(0 if unread.keys() - paused else seconds * 1000))
         except OffsetOutOfRangeError as error:
-            return Fetch(iter(()), before, {}, list(_ours(error.args[0])))
-        parts = (
-            unpacked(at, ((whole.offset, whole.value) for whole in wholes), before[at])
-            for at, wholes in fetched.items()
-        )
-        ends = {at: end for at in before if (end := consumer.highwater(TopicPartition(*at)))}
-        self._positions = before | {at: wholes[-1].offset + 1 for at, wholes in fetched.items()}
+            return Fetch([], dict(self._positions), {}, list(_ours(error.args[0])))
+        for at, wholes in fetched.items():
+            batches = ((whole.offset, whole.value) for whole in wholes)
+            unread[at] = unpacked(at, batches, self._positions[at]), wholes[-1].offset + 1
+        parts = [part for at in unread.keys() - paused if (part := self._next_part(at))]
+
+        ends = {at: n for at in self._positions if (n := consumer.highwater(TopicPartition(*at)))}
         for at, end in ends.items():
-            if at not in fetched and before[at] != end:
+            if at not in unread and self._positions[at] != end:
                 # Transaction markers move the position without any record.
                 moved = consumer.position(TopicPartition(*at), timeout_ms=0)
-                self._positions[at] = moved or before[at]
-        return Fetch(chain.from_iterable(parts), self._positions, ends)
+                self._positions[at] = moved or self._positions[at]
+        return Fetch(parts, dict(self._positions), ends)
+
+    def _next_part(self, partition: Partition) -> Batch | Loss | None:
+        parts, end = self._unread[partition]
+        part = next(parts, None)
+        if part is None:
+            del self._unread[partition]
+            self._positions[partition] = end
+        elif isinstance(part, Batch) and part.offsets:
+            self._positions[partition] = part.offsets[-1] + 1
+            if self._positions[partition] == end:
+                del self._unread[partition]
+        return part
 
     def close(self) -> None:
         self._consumer.close(autocommit=False, timeout_ms=1000)

@@ -18,7 +18,7 @@ from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka.client import Loss
 
 MOST_INFLATED_BYTES = 64 * 1024 * 1024
-_RECORDS_AT_ONCE, _BYTES_AT_ONCE = 10_000, 4 * 1024 * 1024
+_RECORDS_AT_ONCE, _BYTES_AT_ONCE = 10_000, 2 * 1024 * 1024
 
 # Base offset, magic, checksum, attributes, first and newest timestamp, and number of records.
 _HEADER = struct.Struct(">q8xbIh4xqq14xi")

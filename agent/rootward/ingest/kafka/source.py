@@ -43,7 +43,7 @@ class KafkaSource:
         return {at: max(end - self.positions[at], 0) for at, end in self._ends.items()}
 
     def poll(self, seconds: float, paused: Collection[Partition] = ()) -> Iterator[Batch]:
-        """Batches are inflated as they are taken, and all of them must be."""
+        """`positions` moves on once all the batches have been taken."""
         try:
             if time.monotonic() >= self._next_probe:
                 self._probe()
