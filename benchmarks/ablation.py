@@ -24,7 +24,9 @@ Settings = Mapping[str, object]
 
 WITHOUT: dict[str, Settings] = {
     "The structure (`shift`)": {},
-    "Kinds, all of them": {"kinds._classify": lambda metric, kind: (Signal.OTHER, 0, False, 0)},
+    "Kinds, all of them": {
+        "kinds._classify": lambda metric, kind: (Signal.OTHER, 0, False, False, 0)
+    },
     "Following the outcome": {"strength.LIKENESS_POWER": 0},
     "Preferring the outcome's kind": {"strength.OTHER_KIND": 1},
     "Discounting load": {"strength.LOAD": 1},
@@ -37,6 +39,7 @@ WITHOUT: dict[str, Settings] = {
     "Weighing the outcome's bad rows": {"departure.FOCUS": 1.0},
     "A service's second sign": {"suspects.SECOND_SIGN": 0},
     "Blaming calls on the callee": {"suspects.callee_of": lambda series, services: None},
+    "Discounting unfelt resources": {"inquiry.UNFELT": 1},
     "Shared traffic": {"ranking.OFF_PATH": 1},
     "Excusing a surge": {"ranking.SWAMPED": 1},
     "Guessing calls": {"ranking.RIVALS": 0},
@@ -56,6 +59,7 @@ CHOICES: dict[str, tuple[float, ...]] = {
     "departure.LATENCY_SPREAD_FLOOR": (0.01, 0.1, 0.25),
     "departure.FOCUS": (1.0, 5.0, 10.0),
     "suspects.SECOND_SIGN": (0.25, 0.5, 1),
+    "inquiry.UNFELT": (0.25, 0.5, 1),
     "ranking.OFF_PATH": (0.25, 0.5, 1),
     "ranking.SWAMPED": (0.25, 0.5, 1),
 }

@@ -246,3 +246,12 @@ def test_a_start_read_off_the_outcome_gives_the_answer_of_the_search():
     given, searched = incident.diagnose(), incident.diagnose(start=None)
     assert given == searched
     assert services(given)[0] == "cache"
+
+
+@pytest.mark.parametrize(("strained", "first"), [("cpu", "db"), ("cache_misses", "mail")])
+def test_a_busy_service_that_is_as_quick_as_ever_slows_no_one(strained, first):
+    incident = Incident()
+    incident.add("db/latency", 60)
+    incident.add(f"mail/{strained}", 20)
+    incident.add("mail/latency")
+    assert services(incident.diagnose())[0] == first

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rootward.causal.inquiry import Inquiry
-from rootward.causal.screen import MIN_NORMAL_ROWS
+from rootward.causal.screen import CLEAR_SIZE, MIN_NORMAL_ROWS
 from rootward.causal.suspects import Suspect, odd_pod
 from rootward.verdict import Evidence, RankedService, Skipped
 
@@ -27,7 +27,7 @@ def ranked_services(inquiry: Inquiry, suspects: Sequence[Suspect]) -> tuple[Rank
         for place, suspect in enumerate(suspects)
         if suspect.proven
         or suspect.unlinked
-        or (changed[suspect.series].any() and (place < FAINT_PLACES or suspect.signs >= FAINT))
+        or (changed[suspect.series].any() and (place < FAINT_PLACES or _is_loud(inquiry, suspect)))
     ]
     some_proven = any(suspect.proven for suspect in shown)
     return tuple(
@@ -94,6 +94,12 @@ def listed(services: Sequence[str]) -> str:
 
 def shortened(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+
+
+def _is_loud(inquiry: Inquiry, suspect: Suspect) -> bool:
+    """On-call sees a bystander's graphs red too, and wants to hear that they don't matter."""
+    red = inquiry.screened.departures.size[suspect.series].max() >= CLEAR_SIZE
+    return suspect.signs >= FAINT or bool(suspect.off_path and red)
 
 
 def _score(suspect: Suspect, some_proven: bool) -> float:

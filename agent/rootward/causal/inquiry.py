@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from rootward.arrays import Floats, Ints, Mask
+from rootward.causal.departure import NOISE_SIZE
 from rootward.causal.kinds import Code, Signal, callee_of, kinds_of
 from rootward.causal.screen import screen
 from rootward.causal.split import Split
-from rootward.causal.strength import strengths
+from rootward.causal.strength import CLEAR_OUTCOME, strengths
 from rootward.causal.suspects import gap_strengths, members_by_service, odd_pod
 from rootward.causal.traffic import shared_traffic
 
@@ -16,6 +17,8 @@ COPY = 0.999
 """A series of the outcome's service that matches it this well in both periods is the outcome."""
 OUTCOMES_OWN = 0.5
 """The weight of the outcome's near relations, such as the p50 beside the p99."""
+UNFELT = 0.5
+"""The weight of a strained resource in a service that answers as quickly as ever."""
 RELAYED = 0.5
 """The weight of the failures that a service puts down to its callee."""
 
@@ -40,6 +43,7 @@ class Inquiry:
 
         measured = strengths(self.screened, self.kinds, outcome)
         measured[self._relayed()] *= RELAYED
+        measured[self._harmless_strain()] *= UNFELT
         self.lone = self._on_one_pod(measured)
         """Those that would be kin, but show on one pod only: no shared callee can do that."""
         self.kin &= ~self.lone
@@ -63,6 +67,18 @@ class Inquiry:
         """Where the series names the callee, it is already counted against that one."""
         gateways = np.flatnonzero(self.kinds.status == Code.RELAYED).tolist()
         return [i for i in gateways if callee_of(self.series[i], self.members) is None]
+
+    def _harmless_strain(self) -> Mask:
+        """A busy CPU slows the outcome only by way of its own service's latency."""
+        seen, signal = self.screened.departures, self.kinds.signal
+        unfelt = np.zeros(len(signal), bool)
+        if signal[self.outcome] != Signal.LATENCY or seen.plain_size[self.outcome] < CLEAR_OUTCOME:
+            return unfelt
+        timed = (signal == Signal.LATENCY) & self.screened.judged
+        slow = timed & (self.screened.stopped | (self.screened.shifted & (seen.size > NOISE_SIZE)))
+        for own in self.members.values():
+            unfelt[own] = timed[own].any() and not slow[own].any()
+        return unfelt & (signal == Signal.RESOURCE) & ~self.kinds.outward
 
     def _on_one_pod(self, strength: Floats) -> Mask:
         lone = np.zeros(len(self.series), bool)

@@ -35,6 +35,8 @@ class Kinds(NamedTuple):
     """The direction in which a change is bad: 1 for up, -1 for down, 0 for either."""
     fatal: Mask
     """It counts crashes, of which one is enough."""
+    outward: Mask
+    """It hurts callers without slowing the service itself, as crashes and cache misses do."""
     status: Ints
     """The `Code` that its status label gives."""
 
@@ -60,9 +62,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 _FATAL = _words("restart restarts oom oomkilled crash crashes panic panics deadlocks")
-_RESOURCE = _FATAL | _words(
+_OUTWARD = _FATAL | _words("miss misses evictions evicted")
+_RESOURCE = _OUTWARD | _words(
     "cpu mem memory rss heap swap gc disk diskio fs filesystem iops iowait power watts throttled "
-    "throttling lock locks pressure load1 load5 load15 loadavg miss misses evictions evicted"
+    "throttling lock locks pressure load1 load5 load15 loadavg"
 )
 _WAITING = _words(
     "queue queued backlog lag pool connections conns socket sockets threads goroutines flight "
@@ -111,8 +114,8 @@ _OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 def kinds_of(series: Sequence[Series]) -> Kinds:
     """A kind that is set on a series overrides its name."""
     found = np.array([_classify(one.metric, one.kind) for one in series], np.intp)
-    signal, harm, fatal, status = found.T
-    return Kinds(signal, harm, fatal > 0, status)
+    signal, harm, fatal, outward, status = found.T
+    return Kinds(signal, harm, fatal > 0, outward > 0, status)
 
 
 def is_probe(series: Series) -> bool:
@@ -134,7 +137,7 @@ def callee_of(series: Series, services: Container[str]) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int, bool, Code]:
+def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int, bool, bool, Code]:
     name, _, labels = metric.partition("{")
     # What follows is a peer, whose name says nothing of what is measured.
     own_name = re.split("_to_|_from_", name)[0]
@@ -143,7 +146,8 @@ def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int, bool, Code]:
     signal, harm = _by_name(parts, labels, status)
     if kind is not None and signal not in _SIGNALS[kind]:
         signal, harm = _SIGNALS[kind][0], int(kind == "latency")
-    return signal, harm, not _FATAL.isdisjoint(parts), status
+    outward = "up" in parts or not _OUTWARD.isdisjoint(parts)
+    return signal, harm, not _FATAL.isdisjoint(parts), outward, status
 
 
 def _by_name(parts: list[str], labels: str, status: Code) -> tuple[Signal, int]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -66,20 +67,19 @@ def members_by_service(series: Sequence[Series], kinds: Kinds) -> dict[str, Ints
 
 def gap_strengths(screened: Screen, series: Sequence[Series]) -> tuple[Floats, Mask]:
     """The strength of series that stopped or appeared, and which belong to a silent service."""
-    reporting = (screened.departures.incident_rows > 0) & ~screened.stopped
+    seen = screened.departures
+    reporting = (seen.incident_rows > 0) & ~screened.stopped
     stopped = Counter(series[i].service for i in np.flatnonzero(screened.stopped))
-    dead, silent = {name for name in stopped if stopped[name] > 1}, screened.stopped.copy()
-    for i in np.flatnonzero(reporting).tolist() if dead else ():
-        if series[i].service in dead and not is_probe(series[i]):
-            dead.remove(series[i].service)
-    silent[silent] = [series[i].service in dead for i in np.flatnonzero(silent)]
-    appeared = reporting & (screened.departures.normal_rows == 0)
-    strength = np.select([silent, screened.stopped | appeared], [SILENCE, GAP])
-    # An `up` that fell says the same as the silence, and is easier to check.
-    for i in np.flatnonzero(reporting & (screened.departures.after == 0)) if dead else ():
-        if series[i].service in dead and screened.departures.before[i] == 1:
-            silent[i], strength[i] = True, 1.01 * SILENCE
-    return strength, silent
+    dead = {service for service, count in stopped.items() if count > 1}
+    for one in compress(series, reporting):
+        if one.service in dead and not is_probe(one):
+            dead.remove(one.service)
+    of_dead = np.array([one.service in dead for one in series])
+    # An `up` that fell says the same as the silence, and comes first as it is easier to check.
+    down = of_dead & reporting & (seen.before == 1) & (seen.after == 0)
+    silent = of_dead & screened.stopped | down
+    gappy = screened.stopped | reporting & (seen.normal_rows == 0)
+    return np.select([down, silent, gappy], [SILENCE + 0.1, SILENCE, GAP]), silent
 
 
 def gather(service: str, members: Ints, strength: Floats, signal: Ints) -> Suspect:
