@@ -1,6 +1,7 @@
 """The one way from a window of scraped series to a diagnosis, live or from a table."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -39,6 +40,7 @@ def investigate(
     names = [series.name for series in comparable.series]
     if outcome not in names:
         raise InputError(f"no series to explain is named {outcome!r}{suggest(outcome, names)}")
+    rollouts = cache(partial(rollouts_near, window))
     diagnosis = diagnose(
         comparable,
         names.index(outcome),
@@ -48,11 +50,12 @@ def investigate(
         method=method,
         ancestors=ancestors,
         moments=moments,
+        rollouts=rollouts,
     )
     diagnosis = _with_units(diagnosis, dict(zip(names, comparable.series, strict=True)))
     if diagnosis.onset is None or diagnosis.status == "insufficient_data":
         return diagnosis
-    diagnosis = _with_rollouts(diagnosis, rollouts_near(window, diagnosis.onset))
+    diagnosis = _with_rollouts(diagnosis, rollouts(diagnosis.onset))
     return with_explained(diagnosis, comparable, start is None, moments)
 
 

@@ -27,6 +27,13 @@ def named(entry: RankedService) -> str:
     return f"{entry.service} (pod {entry.pod})" if entry.pod else entry.service
 
 
+def accounted_for(verdict: Verdict) -> str | None:
+    """Where the series explain little, the reason says so already."""
+    if verdict.explained is None or verdict.explained < 0.25:
+        return None
+    return f"Other series account for about {round(verdict.explained, 1):.0%} of the change."
+
+
 def rolled_out(rollout: Rollout) -> str:
     return f"new {rollout.label} {rollout.after} (was {rollout.before}) at {moment(rollout.time)}"
 
@@ -53,6 +60,8 @@ def _lines(verdict: Verdict) -> Iterator[str]:
         if entry in leading:
             yield from _service(rank, entry)
     yield from _the_rest([entry for entry in verdict.ranking if entry not in leading])
+    if accounted := accounted_for(verdict):
+        yield f"  {accounted}"
     for skipped in verdict.skipped:
         yield f"  Skipped {skipped.count} series: {skipped.reason}"
 

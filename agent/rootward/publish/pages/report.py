@@ -8,7 +8,7 @@ from rootward.publish.pages.download import download_of
 from rootward.publish.pages.rendering import render
 from rootward.publish.pages.series_chart import SeriesCharts
 from rootward.publish.pages.wording import duration, factor, summary
-from rootward.publish.text import headline
+from rootward.publish.text import accounted_for, headline
 from rootward.publish.units import change
 from rootward.series import UNIT, Series
 from rootward.verdict import Evidence, RankedService, Verdict
@@ -29,6 +29,7 @@ def report_page(case: Case, index_url: str | None = None) -> str:
         "report.html",
         verdict=verdict,
         headline=headline(verdict),
+        accounted=accounted_for(verdict),
         summary=summary(verdict),
         duration=duration(verdict),
         outcome=verdict.outcome or (outcome and _unmeasured(outcome)),

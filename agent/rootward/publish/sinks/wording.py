@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rootward.publish.text import named, printable, rolled_out
+from rootward.publish.text import accounted_for, named, printable, rolled_out
 from rootward.publish.units import change, moment, span
 from rootward.verdict import Evidence, RankedService, Verdict
 
@@ -51,7 +51,8 @@ def findings(members: Sequence[Verdict], link: Link, update: bool = False) -> Me
     lead, ended = members[0], all(verdict.state == "resolved" for verdict in members)
     tone: Tone = "resolved" if ended else "found" if lead.status == "found" else "unsure"
     title = _resolved_title(members) if ended else _title(members, update)
-    lines = [*_services(lead), *_others(lead), *_slos(members)]
+    accounted = [[text]] if (text := accounted_for(lead)) else []
+    lines = [*_services(lead), *accounted, *_others(lead), *_slos(members)]
     if ended:
         lines.insert(0, [_ending(members)])
     return Message(tone, title, _clipped(lead.reason, _SENTENCE_LENGTH), lines, _url(lead, link))
