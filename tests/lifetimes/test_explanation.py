@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from msgspec import ValidationError
 
 from rootward.ingest.recording import batched
+from rootward.lifetimes import explanation
 from rootward.lifetimes.covariates import MOST_COVARIATES, covariates
 from rootward.lifetimes.units import Profile
 from rootward.replay import Replay
 from rootward.simulate import crash_loop
+from rootward.survival import screening
 from tests.support.agent import json_lines, rootward, write_config
 from tests.support.fleets import LIFETIMES, leaky_image, pod, stream
 from tests.support.streams import LATENCY_SLO, config, replayed
@@ -41,6 +44,24 @@ def test_too_few_failures_say_so():
     finding = finding_of(stream(pod("a", 10, 60, 30), pod("b", 10, 60)))
     assert (finding.status, finding.graph) == ("insufficient_data", None)
     assert finding.reason.startswith("Too few failures: 1 of the 2 units")
+
+
+def test_a_study_starts_at_the_number_of_failures_that_it_needs():
+    assert explanation.FEWEST_EVENTS == screening.FEWEST_EVENTS
+
+
+@pytest.mark.parametrize(
+    ("settings", "problem"),
+    [
+        ({"lifetimes": LIFETIMES | {"early": "15s"}}, "two steps"),
+        ({"lifetimes": LIFETIMES | {"keep": "1m"}}, "longer than `early`"),
+        ({"lifetimes": LIFETIMES, "kafka": {"graph_topic": "rootward.verdicts"}}, "apart"),
+        ({"lifetimes": LIFETIMES, "kafka": {"graph_topic": "metrics"}}, "topics that are read"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, problem):
+    with pytest.raises(ValidationError, match=problem):
+        config(**settings)
 
 
 def test_failures_inside_the_window_ask_for_a_shorter_one():

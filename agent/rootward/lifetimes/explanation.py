@@ -12,6 +12,7 @@ from rootward.lifetimes.units import Census, Cohort
 from rootward.status import GraphState
 from rootward.survival.result import RootCauseGraph
 
+# What a study asks for. Importing its figure would load pandas.
 FEWEST_EVENTS = 10
 
 

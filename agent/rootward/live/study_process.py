@@ -33,6 +33,7 @@ class StudyProcess:
     def __init__(self, subject: Subject, seconds: float) -> None:
         self._subject, self._seconds = subject, seconds
         self._child: subprocess.Popen[bytes] | None = None
+        self._is_stopped = False
 
     def findings(self, cohorts: Sequence[Cohort]) -> list[Finding]:
         """In order, up to and including the first that fails."""
@@ -50,18 +51,22 @@ class StudyProcess:
     def _run(self, request: bytes) -> tuple[bytes, str]:
         command = [sys.executable, "-P", "-m", __name__, str(math.ceil(self._seconds))]
         pipe, env = subprocess.PIPE, {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env) as child:
+        # In the agent's group, a Ctrl-C would end the child first and look like a failed study.
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=env, process_group=0
+        ) as child:
             self._child = child
             _make_expendable(child.pid)
             output, errors = child.communicate(request)
         if child.returncode == -signal.SIGALRM:
             return output, "took longer than its `time_limit`"
-        if child.returncode:
+        if child.returncode and not self._is_stopped:
             ending = errors[-2000:].decode(errors="replace")
             log.warning("the study of lifetimes ended with %d: %s", child.returncode, ending)
         return output, "failed; the agent's log has more"
 
     def stop(self) -> None:
+        self._is_stopped = True
         if child := self._child:
             child.kill()
 
