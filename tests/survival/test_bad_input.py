@@ -62,7 +62,7 @@ def test_spellings_of_the_event(words, clean):
 
 def test_spellings_of_a_level(clean):
     assert (
-        graph_of(TABLE.assign(make=TABLE.make.mask(ROWS % 9 == 0, TABLE.make.str.upper() + " ")))
+        graph_of(TABLE.assign(make=TABLE.make.mask(ROWS % 9 == 0, TABLE.make.str.upper() + ". ")))
         == clean
     )
 

@@ -1,6 +1,7 @@
 """Decides whether a column is a number, a category or of no use."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,16 @@ def normalised(name: str, cells: "pd.Series", categorical: bool) -> "pd.Series":
     text = cells.astype("str").str.strip()
     text = text.where(text != "")
     spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    usual = {str(spelling).casefold(): spelling for spelling in spellings.index[::-1]}
-    text = text.map({spelling: usual[str(spelling).casefold()] for spelling in spellings.index})
+    usual = {_folded(str(spelling)): spelling for spelling in spellings.index[::-1]}
+    text = text.map({spelling: usual[_folded(str(spelling))] for spelling in spellings.index})
     if text.notna().any() and text.isna().mean() > _GAPS_THAT_MEAN_SOMETHING:
         text = text.fillna(_MISSING)
     return _pooled(text.astype("str"))
+
+
+def _folded(level: str) -> str:
+    """The same for the ways in which people type one word."""
+    return " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
 
 
 def written(number: float) -> str:

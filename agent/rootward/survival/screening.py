@@ -108,7 +108,7 @@ def _complete_rows(
         ):
             lost = int((~complete).sum())
             notes.append(f"Left out {lost:,} unit{'s' * (lost > 1)} with gaps in {listed(gaps)}.")
-            return complete
+            return np.asarray(complete)
         worst = max(gaps, key=lambda name: max(gaps[name].mean(), gaps[name][events].mean()))
         left_out[worst] = f"{gaps.pop(worst).sum():,} of its {len(events):,} cells are missing"
     return np.ones(len(events), bool)
