@@ -116,7 +116,9 @@ def comparisons(effect: Effect) -> list[Comparison]:
 def _comparison(effect: Effect, contrast: Contrast) -> Comparison:
     step = effect.step
     label = (
-        f"{contrast.level} vs {effect.reference}" if effect.levels else f"per {number(step)} more"
+        f"{contrast.level} vs {effect.reference}"
+        if effect.reference
+        else f"per {number(step)} more"
     )
 
     def scaled(estimate: Estimate | Contrast) -> Estimate:

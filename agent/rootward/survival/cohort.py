@@ -41,6 +41,12 @@ class Variable:
         return bool(self.levels) or len(np.unique(self.values)) == 2
 
     @property
+    def labels(self) -> tuple[str | None, ...]:
+        """Of the reference and of each column. A flag reads as a category; other numbers don't."""
+        is_flag = self.is_discrete and self.values.min() == 0 and self.values.max() == 1
+        return self.levels or (("0", "1") if is_flag else (None, None))
+
+    @property
     def step(self) -> float:
         """A change of a size that occurs in the data."""
         if self.levels or self.numbers is not None:

@@ -78,7 +78,7 @@ class Effects:
         contrasts = [
             Contrast(level=level, **asdict(estimate), all_covariates=plain, if_reversed=other)
             for level, estimate, plain, other in zip(
-                variable.levels[1:] or [None],
+                variable.labels[1:],
                 total.estimates(variable),
                 naive,
                 opposite,
@@ -89,7 +89,7 @@ class Effects:
         return float(np.std(variable.columns @ total.values)), Effect(
             **asdict(clearest),
             variable=name,
-            reference=variable.levels[0] if variable.levels else None,
+            reference=variable.labels[0],
             levels=tuple(contrasts) if variable.levels else (),
             step=variable.step,
             adjusted_for=tuple(adjusted),

@@ -1,6 +1,6 @@
 """A likelihood-ratio test of conditional independence for numbers and categories alike.
 
-This is the degenerate Gaussian test of Andrews, Ramsey and Cooper (2019): a category becomes one
+This is the degenerate Gaussian test: a category becomes one
 column for each level but the first, and all columns are treated as jointly normal. After one pass
 over the rows, a test costs the same however many units there are.
 """

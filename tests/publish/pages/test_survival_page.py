@@ -7,7 +7,7 @@ from rootward.publish.pages.graph_layout import drawing_of
 from rootward.publish.pages.survival import survival_page
 from rootward.publish.survival_text import survival_text
 from tests.support.browser import DESKTOP, PHONE, chromium, visit
-from tests.support.lifetimes import disks, graph_of
+from tests.support.lifetimes import disks, graph_of, lives
 
 HOSTILE = '<img src=x onerror="alert(1)">\x1b[2J' + "w" * 200
 
@@ -39,6 +39,22 @@ def test_undirected_edges_have_no_arrowhead(graphs):
     assert page.count("marker-end") == directed < len(graph.edges)
     assert "direction not known" in page
     assert "heat — load" in survival_text(graph)
+
+
+def test_a_crowded_graph_is_drawn_in_part():
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=600)
+    columns = {f"x{n}": hidden + rng.normal(size=600) for n in range(10)}
+    pairs = list(combinations(columns, 2))
+    graph = graph_of(lives(columns, columns["x9"], rng), required=pairs)
+    drawing = drawing_of(graph)
+    assert {"x9", "failure"} < {box.name for box in drawing.boxes}
+    assert f"Only {len(drawing.wires)} of the 46 edges" in survival_page(graph)
+
+
+def test_a_flag_reads_as_two_levels():
+    table = disks(300)
+    assert "    1 vs 0: " in survival_text(graph_of(table.assign(make=table.make == "bolt")))
 
 
 def test_names_stay_text(graphs):

@@ -12,7 +12,7 @@ from rootward.publish.pages.rendering import short
 from rootward.survival.result import Edge, RootCauseGraph
 
 BOX_HEIGHT = 32
-_ROW, _GAP, _LETTER, _PADDING, _ARROWHEAD = 76, 16, 8.5, 26, 7
+_ROW, _GAP, _LETTER, _PADDING, _ARROWHEAD = 76, 16, 9, 24, 7
 _LONGEST_LABEL, _MOST_EDGES, _SWEEPS = 26, 30, 6
 
 
@@ -51,11 +51,16 @@ class _Place:
 
 
 def drawing_of(graph: RootCauseGraph) -> Drawing | None:
-    """Of a crowded graph, only the outcome's ancestors."""
+    """Of a crowded graph, the direct causes and as many of the strongest ancestors as fit."""
     ancestors = {graph.outcome, *(effect.variable for effect in graph.effects)}
     edges = list(graph.edges)
+    optional = [e.variable for e in graph.effects if e.variable not in graph.direct_causes]
+    for count in reversed(range(len(optional) + 1)):
+        if len(edges) > _MOST_EDGES:
+            shown = {graph.outcome, *graph.direct_causes, *optional[:count]}
+            edges = [edge for edge in edges if {edge.source, edge.target} <= shown]
     if len(edges) > _MOST_EDGES:
-        edges = [edge for edge in edges if {edge.source, edge.target} <= ancestors]
+        edges = [edge for edge in edges if edge.target == graph.outcome]
     if not edges:
         return None
     order = _top_down(graph, edges)
