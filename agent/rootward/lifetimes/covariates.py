@@ -32,9 +32,8 @@ def covariates(
     copies = _copies(table)
     table = table.drop(columns=list(copies))
     surplus = _surplus(ages, failed)
-    weakest = sorted(table.columns, key=lambda name: _chance(table[name], surplus))[
-        MOST_COVARIATES:
-    ]
+    chances = {str(name): _chance(column, surplus) for name, column in table.items()}
+    weakest = sorted(chances, key=chances.__getitem__)[MOST_COVARIATES:]
     notes = [f"{kept!r} stands for {listed(names)} too." for kept, names in _by_original(copies)]
     if ids:
         notes.append(f"Left out labels that look like ids: {listed(ids)}.")
