@@ -1,5 +1,5 @@
-# Only the brokers, topics, format and one SLO are required. The other values shown are the
-# defaults. docs/configuration.md has every key; `rootward check --config config.yaml` tests a file.
+# Only the brokers, topics, format and one SLO are required. docs/configuration.md has every key,
+# and `rootward check --config config.yaml` tests a file.
 
 kafka:
   brokers: ["127.0.0.1:9092"]
@@ -35,5 +35,15 @@ slos:
 
 # graph: calls.csv                   # caller,callee; optional
 
+# notify:                            # test with `rootward check --notify`
+#   slack:
+#     - url: {env: SLACK_WEBHOOK_URL}
+
+# lifetimes:                         # also study why some pods fail early
+#   unit: pod
+#   failure: kube_pod_container_status_restarts_total
+
 http:
-  listen: "127.0.0.1:9464"           # /metrics and /healthz
+  listen: "127.0.0.1:9464"           # /metrics, /healthz and the report pages
+
+state_dir: state                     # for the snapshot; without it, a start rereads the baseline

@@ -1,7 +1,7 @@
 """Samples in, incidents out. No I/O and no clock, so a replay does what the live agent did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -27,19 +27,21 @@ class SavedEngine(Struct, frozen=True):
     lifetimes: SavedLifetimes | None = None
 
 
+def needed_by(config: Config) -> Callable[[Labels], bool]:
+    """A test for the series that no filter may drop."""
+    wants, units = Watchlist(config, Counter()).wants, config.lifetimes
+    return lambda labels: wants(labels) or (units is not None and is_signal(units, labels))
+
+
 class Engine:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.dropped: Counter[str] = Counter()
         self.watches = Watchlist(config, self.dropped)
-        self.store = Store(config, self._needs, self.dropped)
+        self.store = Store(config, needed_by(config), self.dropped)
         self.table = self.store.table
         settings = config.lifetimes
         self.lifetimes = Tracker(config, settings, self.store, self.dropped) if settings else None
-
-    def _needs(self, labels: Labels) -> bool:
-        settings = self._config.lifetimes
-        return self.watches.wants(labels) or (settings is not None and is_signal(settings, labels))
 
     def accept(self, samples: Samples) -> None:
         """Takes samples in any order. They count once their row closes."""

@@ -33,7 +33,7 @@ class Replay:
                     engine.store.clock.now - self._lateness, self._is_short_of_room
                 )
                 engine.store.drop_wrong_clocks()
-        yield from self._advance(engine.store.grid.end_of_row(engine.store.clock.now), lambda: True)
+        yield from self._advance(engine.store.grid.end_of_row(engine.store.clock.end), lambda: True)
         # A wrong clock takes two looks to confirm.
         engine.store.drop_wrong_clocks()
         engine.store.drop_wrong_clocks()

@@ -3,12 +3,10 @@ import pytest
 from msgspec import ValidationError
 
 from rootward.ingest.recording import batched
-from rootward.lifetimes import explanation
 from rootward.lifetimes.covariates import MOST_COVARIATES, covariates
 from rootward.lifetimes.units import Profile
 from rootward.replay import Replay
 from rootward.simulate import crash_loop
-from rootward.survival import screening
 from tests.support.agent import json_lines, rootward, write_config
 from tests.support.fleets import LIFETIMES, leaky_image, pod, stream
 from tests.support.streams import LATENCY_SLO, config, replayed
@@ -44,10 +42,6 @@ def test_too_few_failures_say_so():
     finding = finding_of(stream(pod("a", 10, 60, 30), pod("b", 10, 60)))
     assert (finding.status, finding.graph) == ("insufficient_data", None)
     assert finding.reason.startswith("Too few failures: 1 of the 2 units")
-
-
-def test_a_study_starts_at_the_number_of_failures_that_it_needs():
-    assert explanation.FEWEST_EVENTS == screening.FEWEST_EVENTS
 
 
 @pytest.mark.parametrize(

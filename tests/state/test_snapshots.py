@@ -118,6 +118,7 @@ def test_the_snapshot_and_recording_of_format_1_still_open():
     [case] = snapshot.shard.cases
     assert (case.verdict.state, case.exhibit.values.shape[1]) == ("firing", len(case.exhibit.times))
     assert sum(offset for _, offset in snapshot.shard.positions) == MID_INCIDENT
+    assert len(snapshot.outbox.sinks["webhook"].waiting) == 1
     run, verdicts = resumed(snapshot, read_recording(FIXTURES / "rest.jsonl.gz"))
     assert (verdicts[-1].id, verdicts[-1].state) == (case.verdict.id, "resolved")
     assert np.isfinite(held(run, 'disk_wait_seconds{service="db"}')).sum() == 260

@@ -82,6 +82,11 @@ class StreamClock:
             self._now = self._vote()
         return self._now
 
+    @property
+    def end(self) -> float:
+        """The last sample of a stream that is over, but for those of wrong clocks."""
+        return float(self.latest[self.latest <= self.now + self.horizon].max(initial=self.now))
+
     def _vote(self) -> float:
         voters = np.flatnonzero((self._heard_at >= 0) & ~self._barred)
         if not len(voters):

@@ -10,10 +10,8 @@ from rootward.errors import InputError
 from rootward.lifetimes.finding import Finding, Subject
 from rootward.lifetimes.units import Census, Cohort
 from rootward.status import GraphState
+from rootward.survival.options import FEWEST_EVENTS
 from rootward.survival.result import RootCauseGraph
-
-# What a study asks for. Importing its figure would load pandas.
-FEWEST_EVENTS = 10
 
 
 def subject_of(settings: Lifetimes) -> Subject:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rootward.baseline.samples import Samples
 from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
-from rootward.detect.watchlist import Watchlist
+from rootward.engine import needed_by
 from rootward.ingest.batch import Batch
 from rootward.ingest.decoders.harvest import MOST_SAMPLES
 from rootward.ingest.decoders.routed import samples_record, series_entry
@@ -36,7 +36,7 @@ class Packer:
         self._most_bytes = min(MOST_RECORD_BYTES, config.limits.record_bytes)
         roomy = replace(config.limits, series=2 * (self._cached + MOST_SAMPLES))
         self._config, self._dropped = replace(config, limits=roomy), dropped
-        self._serves_slo = Watchlist(config, dropped).wants
+        self._serves_slo = needed_by(config)
         self._pending: list[Samples] = []
         self.records = self.samples = 0
         self._forget()

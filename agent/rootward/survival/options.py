@@ -7,3 +7,5 @@ GraphMethod = Literal["lifetimes", "paper"]
 predicted chance of survival, as the dissertation prints it."""
 
 HazardModel = Literal["cox", "weibull"]
+
+FEWEST_EVENTS = 10

@@ -9,9 +9,9 @@ from rootward.arrays import Floats, Mask
 from rootward.errors import InputError
 from rootward.survival.coding import UnusableError, normalised, variable_of
 from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.options import FEWEST_EVENTS
 from rootward.survival.redundancy import collinear_sets, copies
 
-FEWEST_EVENTS = 10
 MOST_COVARIATES = 200
 MOST_DESIGN_CELLS = 30_000_000
 _WILD = 10

@@ -108,8 +108,9 @@ class _Routes:
         except InputError as error:
             raise HTTPException(400, str(error)) from None
         if not self._agent.receive(notices):
-            # Alertmanager tries again only after a 5xx.
-            raise HTTPException(503, "Too many alerts, or they belong to another replica.")
+            # Alertmanager retries only a 5xx, and on a new connection may reach the owner.
+            problem = "Too many alerts, or they belong to another replica."
+            raise HTTPException(503, problem, {"connection": "close"})
         return PlainTextResponse("ok\n")
 
     def _verdicts(self) -> list[Verdict]:
