@@ -39,5 +39,7 @@ def _of_services_in(diagnosis: Diagnosis, window: Window, outcome: str) -> Windo
         return window
     kept = np.flatnonzero([series.service in services for series in window.series])
     return replace(
-        window, series=[window.series[at] for at in kept], read=lambda at: window.read(kept[at])
+        window,
+        series=[window.series[at] for at in kept.tolist()],
+        read=lambda at: window.read(kept[at]),
     )

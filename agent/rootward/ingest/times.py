@@ -21,7 +21,8 @@ def unix_times(numbers: Floats) -> Floats:
     """`unix_seconds` of each."""
     sizes = abs(numbers)
     limits, units = zip(*_UNITS, strict=True)
-    return numbers / np.select([sizes < limit for limit in limits], units, np.nan)
+    seconds: Floats = numbers / np.select([sizes < limit for limit in limits], units, np.nan)
+    return seconds
 
 
 @lru_cache(maxsize=4096)
