@@ -98,6 +98,16 @@ def row(scores: np.ndarray) -> list[str]:
     return [*(f"{top1:.2f}" for top1, _ in scores), both(scores.mean(axis=0))]
 
 
+def _refined(trials: Trials, settings: Settings, scores: np.ndarray, held: int) -> np.ndarray:
+    """Tries each constant's other values in turn, and gives the scores on the set held out."""
+    for name, values in CHOICES.items():
+        for value in sorted(set(values) - {settings[name]}):
+            tried = trials.run({**settings, name: value})
+            if np.delete(tried - scores, held, axis=0).sum() > 1e-9:
+                settings, scores = {**settings, name: value}, tried
+    return scores[held]
+
+
 def leave_one_set_out(trials: Trials) -> dict[str, list[str]]:
     """Draws every constant at random, so that the defaults have no head start.
 
@@ -109,9 +119,11 @@ def leave_one_set_out(trials: Trials) -> dict[str, list[str]]:
     merit = scores.sum(axis=2)
     best = np.argsort(merit - merit.sum(axis=1, keepdims=True), axis=0, kind="stable")[:KEPT]
     held_out = scores[best, np.arange(len(trials.sets))]
+    refined = [_refined(trials, draws[at], scores[at], held) for held, at in enumerate(best[0])]
     return {
         "The defaults": row(trials.run({})),
         "The best draw on the other sets": row(held_out[0]),
+        "That draw, refined on the other sets": row(np.array(refined)),
         f"The mean of the best {KEPT}": row(held_out.mean(axis=0)),
         f"The mean of all {DRAWS}": row(scores.mean(axis=0)),
     }
