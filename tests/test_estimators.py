@@ -4,15 +4,23 @@ import sys
 import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from rootward import select
 from rootward.estimators import CFPSelector, SCFESelector
 from tests.support.family import family
 
+# The selectors take NumPy and pandas, and claim no other array library.
+CHECKS = [
+    pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
+    for selector in (CFPSelector(k=2), SCFESelector())
+    for estimator, check in estimator_checks_generator(selector)
+    if "array_api" not in check.func.__name__
+]
+
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
-@parametrize_with_checks([CFPSelector(k=2), SCFESelector()])
+@pytest.mark.parametrize(("estimator", "check"), CHECKS)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

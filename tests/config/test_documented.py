@@ -21,7 +21,7 @@ def keys_of(node):
 def test_every_config_key_is_in_the_docs():
     text = "".join(page.read_text() for page in PAGES)
     keys = set(keys_of(inspect.type_info(Config)))
-    assert {key for key in keys if not re.search(rf"[`.]{key}`|\b{key}:", text)} == set()
+    assert {key for key in keys if not re.search(rf"[`.]{key}[`\[]|\b{key}:", text)} == set()
 
 
 def test_every_link_in_the_docs_leads_somewhere():
