@@ -85,6 +85,8 @@ class Stint:
         self._abreast.note_peers(behind, time.monotonic())
 
     def mark(self) -> Mark:
+        # Analysers close rows on the word that a partition is drained.
+        self._source.confirm_lags([at for at, lag in self.lags.items() if not lag])
         lags, now = self.lags, time.monotonic()
         began, self._marked = self._marked, dict(self._source.positions)
         return Mark(

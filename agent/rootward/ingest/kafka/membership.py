@@ -16,6 +16,7 @@ from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
 from rootward.errors import InputError, suggest
 from rootward.ingest.batch import Partition
+from rootward.ingest.kafka.client import BrokerError
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -88,10 +89,14 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         except (CommitFailedError, RebalanceInProgressError):
             self._committed_at = -math.inf
             time.sleep(0.1)
-        except (KafkaError, OSError, InputError) as error:
+        except (KafkaError, OSError, InputError, BrokerError) as error:
             self.errors += 1
             kind = type(error).__name__
-            problem = str(error) if isinstance(error, InputError) else f"{kind}: {str(error)[:200]}"
+            problem = (
+                str(error)
+                if isinstance(error, InputError | BrokerError)
+                else f"{kind}: {str(error)[:200]}"
+            )
             if self._throttle.allows(kind):
                 log.warning("group %s is held up, and will keep trying: %s", self._group, problem)
             time.sleep(1)

@@ -57,6 +57,11 @@ class KafkaSource:
         time.sleep(seconds)
         return iter(())
 
+    def confirm_lags(self, partitions: Collection[Partition]) -> None:
+        """Asks the brokers now, since a fetch's word on the ends may be old. May raise."""
+        if self._client and partitions:
+            self._ends |= self._client.ends(partitions)
+
     def _probe(self) -> None:
         try:
             self._client = self._client or connect(self._kafka)
