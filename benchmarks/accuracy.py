@@ -2,7 +2,7 @@
 
 python -m benchmarks.accuracy CASES [--peers BARO KS] [--plot FILE]
 
-The peers need the `benchmark` dependency group.
+The peers need benchmarks/peers.txt; see docs/benchmarks.md.
 """
 
 import argparse

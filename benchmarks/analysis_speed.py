@@ -2,7 +2,7 @@
 
 python -m benchmarks.analysis_speed [wide] [paper] [live] [--cases N]
 
-The peers need the `benchmark` dependency group.
+The peers need benchmarks/peers.txt; see docs/benchmarks.md.
 """
 
 import argparse

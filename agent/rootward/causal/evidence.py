@@ -60,7 +60,7 @@ def skipped_series(inquiry: Inquiry) -> tuple[Skipped, ...]:
     reasons = {"no values in the incident": absent, "too little history": young & ~absent}
     skipped = []
     for reason, left_out in reasons.items():
-        if names := sorted(inquiry.series[i].name for i in np.flatnonzero(left_out)):
+        if names := sorted(inquiry.series[i].name for i in np.flatnonzero(left_out).tolist()):
             examples = tuple(names[:MOST_EXAMPLES])
             skipped.append(Skipped(reason=reason, count=len(names), examples=examples))
     return tuple(skipped)

@@ -78,7 +78,8 @@ class Inquiry:
         slow = timed & (self.screened.stopped | (self.screened.shifted & (seen.size > NOISE_SIZE)))
         for own in self.members.values():
             unfelt[own] = timed[own].any() and not slow[own].any()
-        return unfelt & (signal == Signal.RESOURCE) & ~self.kinds.outward
+        unfelt &= (signal == Signal.RESOURCE) & ~self.kinds.outward
+        return unfelt
 
     def _on_one_pod(self, strength: Floats) -> Mask:
         lone = np.zeros(len(self.series), bool)

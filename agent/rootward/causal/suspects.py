@@ -69,7 +69,7 @@ def gap_strengths(screened: Screen, series: Sequence[Series]) -> tuple[Floats, M
     """The strength of series that stopped or appeared, and which belong to a silent service."""
     seen = screened.departures
     reporting = (seen.incident_rows > 0) & ~screened.stopped
-    stopped = Counter(series[i].service for i in np.flatnonzero(screened.stopped))
+    stopped = Counter(series[i].service for i in np.flatnonzero(screened.stopped).tolist())
     dead = {service for service, count in stopped.items() if count > 1}
     for one in compress(series, reporting):
         if one.service in dead and not is_probe(one):

@@ -25,7 +25,8 @@ def shared_traffic(split: Split, kinds: Kinds, outcome: int) -> dict[str, float]
     """
     series = split.window.series
     rates = np.flatnonzero(kinds.signal == Signal.REQUESTS)
-    own = np.array([series[i].service == series[outcome].service for i in rates], bool)
+    front_service = series[outcome].service
+    own = np.array([series[i].service == front_service for i in rates.tolist()], np.bool_)
     if not own.any() or own.all():
         return {}
     total = sum(_patterns(split, some).sum(axis=0) for some in in_chunks(rates[own]))
