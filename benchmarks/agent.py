@@ -36,24 +36,30 @@ def peak_megabytes(agent):
     return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
 
 
-def throughput(cluster, folder, options):
-    topic, count = cluster.topic(), 10_000 * 200
-    cluster.produce(topic, Fleet(10_000).records(200))
-    print("| Reader of 2,000,000 one-sample records, 10,000 series | Samples per CPU second |")
+def throughput(folder, options):
+    """On librdkafka's mock cluster, which keeps to fetch sizes but holds only so many bytes."""
+    host, rows = Producer({"test.mock.num.brokers": 1, "log_level": 0}), 90
+    [broker] = host.list_topics("idle", 30).brokers.values()
+    cluster, topic, count = Cluster(f"{broker.host}:{broker.port}"), "metrics", 10_000 * rows
+    cluster.produce(topic, Fleet(10_000).records(rows), partitions=4, codec="zstd")
+    print(f"| Reader of {count:,} one-sample records, 10,000 series | Samples per CPU second |")
     print("|---|--:|")
     for client in ("kafka-python", "confluent-kafka"):
-        kafka = {"brokers": [cluster.address], "client": client}
-        with Agent(folder, SETTINGS, topics=[cluster.topic()], **kafka) as idle:
+        kafka = {"brokers": [cluster.address], "client": client, "options": {"api_version": "2.1"}}
+        with Agent(folder, SETTINGS, topics=["idle"], **kafka) as idle:
             eventually(lambda idle=idle: idle.value("kafka_connected"))
             start_up = cpu_seconds(idle)
         with Agent(folder, SETTINGS, topics=[topic], **kafka) as agent:
-            while agent.value("history_seconds") < 197 * STEP:
-                time.sleep(0.5)
+            time.sleep(3)
+            eventually(lambda a=agent: a.value("history_seconds") >= (rows - 3) * STEP, 30)
+            eventually(lambda a=agent: a.value("samples_total") == count, 10)
             print(f"| Rootward, {client} | {count / (cpu_seconds(agent) - start_up):,.0f} |")
     for name, title in PEERS.items():
         python = options.quix_python if name == "quix" else sys.executable
         command = [python, Path(__file__).with_name("consumers.py"), name, cluster.address, topic]
-        run = subprocess.run([*command, str(count)], capture_output=True, text=True, cwd=folder)
+        run = subprocess.run(
+            [*command, str(count)], capture_output=True, text=True, cwd=folder, timeout=120
+        )
         rate = f"{count / float(run.stdout):,.0f}" if run.returncode == 0 else "did not run"
         print(f"| {title} | {rate} |")
 
@@ -132,11 +138,13 @@ def main(arguments=None):
     parser.add_argument("--series", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--quix-python", default=sys.executable, help="one with quixstreams")
     options = parser.parse_args(arguments)
-    for trial in (throughput, incident):
-        if options.only in (None, trial.__name__):
-            with tempfile.TemporaryDirectory() as name, start_broker(Path(name)) as broker:
-                trial(Cluster(f"127.0.0.1:{broker.port}"), Path(name), options)
+    with tempfile.TemporaryDirectory() as name:
+        if options.only != "incident":
+            throughput(Path(name), options)
             print()
+        if options.only != "throughput":
+            with start_broker(Path(name)) as broker:
+                incident(Cluster(f"127.0.0.1:{broker.port}"), Path(name), options)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,10 @@ def bare(broker, topic, count):
 def plain(broker, topic, count):
     from kafka import KafkaConsumer, TopicPartition
 
-    consumer, latest = KafkaConsumer(bootstrap_servers=broker, max_poll_records=5000), {}
+    consumer, latest = (
+        KafkaConsumer(bootstrap_servers=broker, max_poll_records=5000, api_version=(2, 1)),
+        {},
+    )
     consumer.assign([TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic)])
     yield
     consumer.seek_to_beginning()
