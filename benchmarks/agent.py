@@ -41,7 +41,9 @@ def throughput(folder, options):
     host, rows = Producer({"test.mock.num.brokers": 1, "log_level": 0}), 90
     [broker] = host.list_topics("idle", 30).brokers.values()
     cluster, topic, count = Cluster(f"{broker.host}:{broker.port}"), "metrics", 10_000 * rows
-    cluster.produce(topic, Fleet(10_000).records(rows), partitions=4, codec="zstd")
+    # It returns one batch for each fetch, where Kafka fills a megabyte, so make the batches large.
+    records = Fleet(10_000).records(rows)
+    cluster.produce(topic, records, partitions=4, codec="zstd", linger_ms=1000)
     print(f"| Reader of {count:,} one-sample records, 10,000 series | Samples per CPU second |")
     print("|---|--:|")
     for client in ("kafka-python", "confluent-kafka"):

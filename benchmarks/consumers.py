@@ -11,12 +11,18 @@ import uuid
 
 def quix(broker, topic, count):
     from quixstreams import Application
+    from quixstreams.models.topics import TopicAdmin, TopicConfig
+
+    # The mock cluster has no admin API to describe the topic with.
+    described = TopicConfig(num_partitions=4, replication_factor=1, extra_config={})
+    TopicAdmin.inspect_topics = lambda _, topic_names, **__: dict.fromkeys(topic_names, described)
 
     app = Application(
         broker_address=broker,
         consumer_group=uuid.uuid4().hex,
         auto_offset_reset="earliest",
         loglevel="ERROR",
+        auto_create_topics=False,
     )
     latest, seen = {}, 0
 

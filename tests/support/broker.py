@@ -28,10 +28,15 @@ class Cluster:
         admin.create_topics([NewTopic(name, partitions, 1)])[name].result(30)
         return name
 
-    def produce(self, topic, values, partitions=3, codec="none", timestamps=None):
+    def produce(self, topic, values, partitions=3, codec="none", timestamps=None, linger_ms=5):
         """Deals the records out, so that every series is spread over all partitions."""
         producer = Producer(
-            {**self._settings, "compression.type": codec, "queue.buffering.max.messages": 10**7}
+            {
+                **self._settings,
+                "compression.type": codec,
+                "linger.ms": linger_ms,
+                "queue.buffering.max.messages": 10**7,
+            }
         )
         failures = []
         for at, value in enumerate(values):

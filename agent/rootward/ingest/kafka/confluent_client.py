@@ -13,7 +13,7 @@ from rootward.config.schema import Kafka
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Fetch, Loss
 
-_MOST_RECORDS = 5000
+_MOST_RECORDS = 10_000
 _LINGER_SECONDS = 0.01
 _DEFAULTS = {
     # The client insists on a group, but never joins it or commits to it.
@@ -135,6 +135,6 @@ def _batches(messages: list[Message]) -> Iterator[Batch]:
             yield Batch(
                 Partition(str(topic), number or 0),
                 _Asked(own, Message.offset),  # type: ignore[arg-type]
-                [value or b"" for value in values] if None in values else values,  # type: ignore[arg-type]
+                [value or b"" for value in values] if not all(values) else values,  # type: ignore[arg-type]
                 _Asked(own, lambda message: message.timestamp()[1] / 1000),
             )
