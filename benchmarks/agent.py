@@ -105,6 +105,7 @@ def _trickle(cluster, topic, fleet, rows):
     for _ in range(rows * 100):
         for record in islice(records, len(fleet.series) // 100):
             producer.produce(topic, record)
+        producer.poll(0)
         time.sleep(STEP / 100)
     producer.flush()
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from rootward.cli.logs import start_logging
 from rootward.cli.signals import stop_on_signal
+from rootward.cli.tuning import tune_for_streaming
 from rootward.config.load import load_config
 from rootward.routing.probes import probes
 from rootward.routing.router import Router
@@ -18,6 +19,7 @@ def run(arguments: Namespace) -> None:
     stop, config = stop_on_signal(), load_config(arguments.config)
     router, listener = Router(config), listen(config.http.listen)
     start_logging()
+    tune_for_streaming()
     # The client can block on a dead broker, so this thread may not keep the process alive.
     thread = threading.Thread(target=router.run, args=(stop,), name="route", daemon=True)
     with serving(probes(router.status), listener):

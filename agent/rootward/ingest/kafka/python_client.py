@@ -1,5 +1,6 @@
 """Reading through kafka-python."""
 
+import gc
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,7 @@ from rootward.ingest.kafka.record_batches import unpacked
 from rootward.ingest.kafka.whole_batches import poll_whole_batches
 
 _WAIT_MS = 1000 * WAIT_SECONDS
+_COLLECT_EVERY_BYTES = 4 * 1024 * 1024
 _DEFAULTS = {
     "enable_auto_commit": False,
     "auto_offset_reset": "none",
@@ -40,6 +42,7 @@ class PythonClient:
         options = client_options(kafka, KafkaConsumer.DEFAULT_CONFIG)
         self._consumer = KafkaConsumer(**_DEFAULTS | options)
         poll_whole_batches(self._consumer)
+        self._uncollected = 0
         self._positions: dict[Partition, int] = {}
         self._unread: dict[Partition, tuple[Iterator[Batch | Loss], int]] = {}
         """What is left of each partition's last reply, and the offset after it."""
@@ -81,6 +84,11 @@ class PythonClient:
             fetched = _ours(consumer.poll(0 if unread.keys() - paused else seconds * 1000))
         except OffsetOutOfRangeError as error:
             return Fetch([], dict(self._positions), {}, list(_ours(error.args[0])))
+        self._uncollected += sum(len(w.value) for wholes in fetched.values() for w in wholes)
+        if self._uncollected > _COLLECT_EVERY_BYTES:
+            # The client leaves each reply in a cycle, and the collector counts objects, not bytes.
+            gc.collect()
+            self._uncollected = 0
         for at, wholes in fetched.items():
             batches = ((whole.offset, whole.value) for whole in wholes)
             unread[at] = unpacked(at, batches, self._positions[at]), wholes[-1].offset + 1

@@ -18,7 +18,9 @@ from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka.client import Loss
 
 MOST_INFLATED_BYTES = 64 * 1024 * 1024
-_RECORDS_AT_ONCE, _BYTES_AT_ONCE = 10_000, 2 * 1024 * 1024
+_RECORDS_AT_ONCE = 10_000
+# A large record holds many samples in few bytes, and decoding takes memory for each sample.
+_SMALL_RECORD_BYTES, _LARGE_RECORD_BYTES_AT_ONCE = 500, 256 * 1024
 
 # Base offset, magic, checksum, attributes, first and newest timestamp, and number of records.
 _HEADER = struct.Struct(">q8xbIh4xqq14xi")
@@ -60,7 +62,7 @@ def unpacked(
             for piece in _pieces(raw):
                 pieces.append(piece)
                 records, size = records + len(piece.starts), size + len(piece.data)
-                if records >= _RECORDS_AT_ONCE or size >= _BYTES_AT_ONCE:
+                if records >= _RECORDS_AT_ONCE or size >= _bytes_at_once(size, records):
                     yield _batch(source, pieces, first_offset)
                     pieces, records, size = [], 0, 0
         except _UnreadableError as error:
@@ -73,7 +75,8 @@ def unpacked(
 
 
 def _pieces(raw: bytes) -> Iterator[_Piece]:
-    base_offset, magic, checksum, attributes, first_time, newest_time, _ = _HEADER.unpack_from(raw)
+    header = _HEADER.unpack_from(raw)
+    base_offset, magic, checksum, attributes, first_time, newest_time, count = header
     if magic != 2 or crc32c(memoryview(raw)[_CHECKED_FROM:]) != checksum:
         raise _UnreadableError("damaged_batch")
     inflate = _INFLATE[attributes & _CODEC_BITS]
@@ -84,14 +87,19 @@ def _pieces(raw: bytes) -> Iterator[_Piece]:
     base_time = first_time if has_own_times else newest_time
     at = 0
     while at < len(data):
-        starts, end = _record_starts(data, at)
+        starts, end = _record_starts(data, at, _bytes_at_once(len(data), count))
         yield _Piece(data[at:end], starts, base_offset, base_time, has_own_times)
         at = end
 
 
-def _record_starts(data: bytes, begin: int) -> tuple[list[int], int]:
+def _bytes_at_once(size: int, records: int) -> int:
+    are_small = size <= _SMALL_RECORD_BYTES * records
+    return _SMALL_RECORD_BYTES * _RECORDS_AT_ONCE if are_small else _LARGE_RECORD_BYTES_AT_ONCE
+
+
+def _record_starts(data: bytes, begin: int, most_bytes: int) -> tuple[list[int], int]:
     """Only a record's length says where the next begins, so this part cannot be vectorised."""
-    starts, at, end = [], begin, len(data)
+    starts, at, end = [], begin, min(len(data), begin + most_bytes)
     for _ in range(_RECORDS_AT_ONCE):
         if at >= end:
             break
@@ -105,7 +113,7 @@ def _record_starts(data: bytes, begin: int) -> tuple[list[int], int]:
             size = abs(size)
         starts.append(at - begin)
         at += size
-    if at > end:
+    if at > len(data):
         raise _UnreadableError("damaged_batch")
     return starts, at
 
