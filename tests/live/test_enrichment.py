@@ -46,7 +46,8 @@ def test_a_prometheus_rule_leads_to_one_enriched_message_and_one_resolution(clus
     latency = Gauge("shop_latency_seconds", "", registry=(registry := CollectorRegistry()))
     exporter, _ = start_http_server(0, "127.0.0.1", registry)
     metrics, verdicts, port = cluster.topic(), cluster.topic(1), free_port()
-    cluster.produce(metrics, slow_database(start=int(time.time()) - T - 200 * 15))
+    # On the grid, so that no row closes later and calls for a second look.
+    cluster.produce(metrics, slow_database(start=int(time.time()) // 15 * 15 - T - 200 * 15))
     kafka = {"brokers": [cluster.address], "topics": [metrics], "verdict_topic": verdicts}
 
     with (

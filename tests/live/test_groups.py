@@ -135,8 +135,10 @@ def routing(router):
 
 def test_three_analysers_share_twelve_scopes_and_one_is_killed_mid_incident(fleet):
     fleet.kafka["routed_topic"], scrapes = fleet.cluster.topic(4), scoped.rows()
-    fleet.produce(scrapes[:ONSET])
     routers = [fleet.start(Router) for _ in range(2)]
+    # A rebalance repeats what was not yet committed, and a repeat can be counted as late.
+    eventually(lambda: all(map(has_half_the_partitions, routers)))
+    fleet.produce(scrapes[:ONSET])
     analysers = [fleet.start() for _ in range(3)]
 
     def scopes():
