@@ -12,7 +12,7 @@ from rootward.baseline.samples import Samples
 from rootward.baseline.store import SavedStore, Store
 from rootward.config.schema import Config
 from rootward.detect.watch import Ask, SavedWatch, Watch
-from rootward.detect.watchlist import Watchlist
+from rootward.detect.watchlist import Watchlist, wanted_by_slos
 from rootward.jobs import Amend, Job, Refresh, Resolve, Review, Scene
 from rootward.lifetimes.tracker import SavedLifetimes, Tracker, is_signal
 from rootward.series import Labels, Series
@@ -29,7 +29,7 @@ class SavedEngine(Struct, frozen=True):
 
 def needed_by(config: Config) -> Callable[[Labels], bool]:
     """A test for the series that no filter may drop."""
-    wants, units = Watchlist(config, Counter()).wants, config.lifetimes
+    wants, units = wanted_by_slos(config), config.lifetimes
     return lambda labels: wants(labels) or (units is not None and is_signal(units, labels))
 
 

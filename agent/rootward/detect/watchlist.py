@@ -1,7 +1,7 @@
 """Every SLO in every scope, with the history of their outcomes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,10 +14,15 @@ from rootward.detect.watch import Ask, Watch
 from rootward.series import Labels, Series
 
 
+def wanted_by_slos(config: Config) -> Callable[[Labels], bool]:
+    selections = [found for slo in config.slos for found in indicator_for(slo, 1).selections]
+    return lambda labels: any(selection.wants(labels) for selection in selections)
+
+
 class Watchlist:
     def __init__(self, config: Config, dropped: Counter[str]) -> None:
         self._config, self._dropped = config, dropped
-        self._wanted = [s for slo in config.slos for s in indicator_for(slo, 1).selections]
+        self._wants = wanted_by_slos(config)
         self._by_scope: dict[str | None, list[Watch]] = {}
         self._outcomes: dict[Watch, Ring] = {}
         if config.scope_label is None:
@@ -33,16 +38,13 @@ class Watchlist:
     def of_scope(self, scope: str | None) -> Sequence[Watch]:
         return self._by_scope.get(scope, ())
 
-    def wants(self, labels: Labels) -> bool:
-        return any(selection.wants(labels) for selection in self._wanted)
-
     def offer(self, added: Sequence[tuple[int, Series]]) -> None:
         """Hands new series to the watches of their scopes. An SLO's series opens a scope."""
         by_scope = defaultdict(list)
         for position, series in added:
             by_scope[series.scope].append((position, series))
         for scope, own in by_scope.items():
-            if scope not in self._by_scope and any(self.wants(s.labels) for _, s in own):
+            if scope not in self._by_scope and any(self._wants(s.labels) for _, s in own):
                 self.open_scope(scope)
             for watch in self.of_scope(scope):
                 for selection in watch.indicator.selections:
