@@ -6,7 +6,7 @@ from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
 
 from tests.support.agent import Agent, rootward
-from tests.support.broker import Cluster
+from tests.support.broker import Cluster, topics
 from tests.support.crashes import run_with_kills
 from tests.support.outage import run_through_outage
 from tests.support.processes import eventually
@@ -15,12 +15,6 @@ from tests.support.streams import LATENCY_SLO, slow_database
 SETTINGS = {"slos": [LATENCY_SLO], "state_dir": "state"}
 RECORDS = list(slow_database(rows=260))
 HEALTHY, MID_INCIDENT = 7 * 140, 7 * 190
-
-
-def topics(cluster):
-    metrics, verdicts = cluster.topic(), cluster.topic(1)
-    kafka = {"brokers": [cluster.address], "topics": [metrics], "verdict_topic": verdicts}
-    return metrics, verdicts, kafka
 
 
 def resolved(cluster, topic):

@@ -6,7 +6,7 @@ import signal
 import time
 import uuid
 from collections import defaultdict
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
@@ -33,15 +33,6 @@ class Router(Agent):
 
 def has_half_the_partitions(process):
     return process.output.rpartition("has assigned ")[2].startswith("2 ")
-
-
-@contextmanager
-def frozen(process):
-    os.killpg(process.process.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.killpg(process.process.pid, signal.SIGCONT)
 
 
 class Fleet(ExitStack):
@@ -197,7 +188,7 @@ def test_a_router_that_catches_up_waits_for_a_slower_one(fleet):
     fast, slow = both = fleet.start(Router), fleet.start(Router)
     eventually(lambda: all(map(has_half_the_partitions, both)))
     analyser = fleet.start()
-    with frozen(slow):
+    with slow.frozen():
         fleet.cluster.topic(1, topic)
         eventually(lambda: analyser.value("samples_total"))
         marks = analyser.value("records_total")
@@ -274,7 +265,7 @@ def test_an_owner_that_was_cut_off_says_nothing_stale_when_it_is_back(fleet):
     owner, standby, rest = open_an_incident(fleet)
     eventually(fleet.receipts)
     ids = set(fleet.incidents())
-    with frozen(owner):
+    with owner.frozen():
         fleet.end_session(owner)
         # Kafka would have waited this long.
         time.sleep(SESSION_SECONDS)
@@ -321,7 +312,7 @@ def test_an_owner_keeps_its_baseline_through_an_outage(broker, tmp_path):
     cluster = Cluster(f"127.0.0.1:{broker.port}")
     with Receiver() as chat, Fleet(cluster, tmp_path, chat) as fleet:
         owner, _, rest = open_an_incident(fleet)
-        with frozen(broker):
+        with broker.frozen():
             eventually(lambda: not owner.value("kafka_connected"))
             time.sleep(SESSION_SECONDS)
         end_the_incident(fleet, rest)

@@ -4,18 +4,12 @@ import pytest
 
 from rootward.simulate import shop
 from tests.support.agent import Agent, json_lines, rootward, write_config
-from tests.support.broker import Cluster, start_broker
+from tests.support.broker import Cluster, start_broker, topics
 from tests.support.gateway import gateway
 from tests.support.processes import eventually, free_port
 from tests.support.streams import LATENCY_SLO, record, slow_database
 
 SETTINGS = {"slos": [LATENCY_SLO], "lateness": "2s"}
-
-
-def topics(cluster):
-    metrics, verdicts = cluster.topic(), cluster.topic(1)
-    kafka = {"brokers": [cluster.address], "topics": [metrics], "verdict_topic": verdicts}
-    return metrics, verdicts, kafka
 
 
 def test_an_incident_over_three_partitions_is_explained_as_in_a_replay(cluster, tmp_path):

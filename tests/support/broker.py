@@ -17,6 +17,13 @@ def start_broker(folder, port=None):
     return Process(command, folder / "kafka.log", port)
 
 
+def topics(cluster):
+    """New topics for metrics and verdicts, and the `kafka` settings that name them."""
+    metrics, verdicts = cluster.topic(), cluster.topic(1)
+    kafka = {"brokers": [cluster.address], "topics": [metrics], "verdict_topic": verdicts}
+    return metrics, verdicts, kafka
+
+
 class Cluster:
     def __init__(self, address):
         self.address = address
