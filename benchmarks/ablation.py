@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import both, print_table
 from benchmarks.cases import Case, large_enough, read_sets, top
-from rootward.analysis import diagnose
 from rootward.baseline.window import Window
-from rootward.causal.kinds import Signal
-from rootward.naming import Naming
+from rootward.diagnose.causes import diagnose
+from rootward.model.naming import Naming
+from rootward.topology.kinds import Signal
 
 Settings = Mapping[str, object]
 """Values for names in the modules of `rootward.causal`."""

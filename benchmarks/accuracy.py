@@ -18,7 +18,7 @@ import rootward
 from benchmarks.cases import Case, large_enough, read_sets, top
 from benchmarks.markdown import cells
 from benchmarks.peers import PEERS, Ranker
-from rootward.verdict import Verdict
+from rootward.model.verdict import Verdict
 
 HEALTHY_WINDOWS = 3
 Calls = Sequence[tuple[str, str]]

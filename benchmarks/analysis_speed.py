@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks import peers
 from benchmarks.accuracy import ours, print_table
 from benchmarks.cases import Case
+from benchmarks.generators.experiments import mechanism_change
+from benchmarks.generators.graphs import erdos_renyi, scale_free
 from rootward.baseline.window import Window
-from rootward.investigation import investigate
-from rootward.naming import Naming
-from rootward.series import NAME, Meaning
-from rootward.simulate.experiments import mechanism_change
-from rootward.simulate.graphs import erdos_renyi, scale_free
+from rootward.diagnose.pipeline import investigate
+from rootward.model.naming import Naming
+from rootward.model.series import NAME, Meaning
 
 ROWS, INCIDENT_ROWS, STEP = 1440, 40, 15.0
 TIMES = 1767225600 + STEP * np.arange(ROWS)

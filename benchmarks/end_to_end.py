@@ -18,10 +18,10 @@ from benchmarks.cases import Case, large_enough, read_sets, top
 from benchmarks.markdown import cells
 from rootward.config.load import config_from
 from rootward.ingest.recording import batched
-from rootward.naming import Naming
-from rootward.replay import Replay
-from rootward.series import NAME, plain_name
-from rootward.verdict import Verdict
+from rootward.model.naming import Naming
+from rootward.model.series import NAME, plain_name
+from rootward.model.verdict import Verdict
+from rootward.runtime.replay import Replay
 
 
 def labels_for(column: str) -> dict[str, str]:

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import numpy as np
 
 from rootward.baseline.samples import Samples
-from rootward.engine import Engine
-from rootward.publish.outbox import Outbox
-from rootward.state.archive import write_snapshot
-from rootward.state.saved import SavedShard, Snapshot
+from rootward.engine.engine import Engine
+from rootward.publish.delivery.outbox import Outbox
+from rootward.runtime.state.archive import write_snapshot
+from rootward.runtime.state.saved import SavedShard, Snapshot
 from tests.support.streams import ERROR_SLO, LATENCY_SLO, T, config
 
 SETTINGS = {"slos": [LATENCY_SLO, ERROR_SLO]}

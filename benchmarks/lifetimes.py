@@ -9,7 +9,7 @@ from collections import Counter
 
 from rootward.config.load import config_from
 from rootward.ingest.recording import batched
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 from rootward.simulate import crash_loop
 
 KAFKA = {"brokers": ["127.0.0.1:1"], "topics": ["metrics"], "format": "prometheus-json"}

@@ -18,16 +18,16 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import rootward
-from benchmarks.markdown import cells
-from benchmarks.paper_plots import plot_sweeps
-from rootward.methods import AncestorStep
-from rootward.simulate.experiments import (
+from benchmarks.generators.experiments import (
     Experiment,
     loud_bystanders,
     mechanism_change,
     supply_chain_change,
 )
-from rootward.simulate.graphs import erdos_renyi, scale_free
+from benchmarks.generators.graphs import erdos_renyi, scale_free
+from benchmarks.markdown import cells
+from benchmarks.paper_plots import plot_sweeps
+from rootward.model.methods import AncestorStep
 
 Generator = Callable[[int], Experiment]
 
@@ -100,7 +100,7 @@ def ablation(cases: int) -> None:
     systems["ER 20, 2% gaps"] = lambda seed: _with_gaps(SYSTEMS["ER 20"](seed), seed, 0.02)
     removals = {"All of it": nullcontext()}
     for name, (target, stand_in) in WITHOUT.items():
-        removals[f"Without {name}"] = patch(f"rootward.causal.structure.{target}", stand_in)
+        removals[f"Without {name}"] = patch(f"rootward.crrc.{target}", stand_in)
     _header("crrc: precision / recall", systems)
     for name, removal in removals.items():
         with removal:

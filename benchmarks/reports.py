@@ -16,16 +16,16 @@ import numpy as np
 import rootward
 from benchmarks.cases import read_sets
 from rootward.baseline.window import Window
-from rootward.case import Case
 from rootward.config.load import config_from
-from rootward.exhibits import exhibit_of
+from rootward.diagnose.chart_data import exhibit_of
 from rootward.ingest.recording import batched
-from rootward.naming import Naming
+from rootward.model.case import Case
+from rootward.model.naming import Naming
+from rootward.model.verdict import Verdict
 from rootward.publish.pages import report_page
 from rootward.publish.pages.download import download_of
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 from rootward.simulate import shop
-from rootward.verdict import Verdict
 
 
 def shop_cases() -> Iterator[Case]:

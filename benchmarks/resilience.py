@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rootward.baseline.samples import Samples
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 from tests.support.broker import Cluster, start_broker
 from tests.support.crashes import run_with_kills
 from tests.support.outage import run_through_outage

@@ -18,7 +18,7 @@ from benchmarks.decoders import scrape
 from rootward.baseline.series_table import SeriesTable
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.intake import Intake
-from rootward.routing.packer import Packer
+from rootward.runtime.routing.packer import Packer
 from tests.support.encoders import ENCODERS
 from tests.support.streams import T, config
 

@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 import rootward
 from benchmarks.accuracy import analyze, print_table
 from benchmarks.cases import Case, read_sets
-from rootward.coverage import LITTLE
-from rootward.simulate.domains import DESIGNS, System
+from benchmarks.generators.domains import DESIGNS, System
+from rootward.diagnose.coverage import LITTLE
 
 
 class Trial:

@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rootward.arrays import Floats, Ints, Mask
-from rootward.causal.blankets.blanket import Blanket
-from rootward.causal.blankets.cfp import check_count, prioritised
-from rootward.causal.blankets.sample import Sample
-from rootward.causal.blankets.scfe import stable_members
+from rootward.blankets.blanket import Blanket
+from rootward.blankets.cfp import check_count, prioritised
+from rootward.blankets.sample import Sample
+from rootward.blankets.scfe import stable_members
+from rootward.model.arrays import Floats, Ints, Mask
 
 _CELLS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rootward.baseline.moments import StoredMoments, with_lags
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import BLOCK_ROWS, MOST_SERIES, WorkingSet
-from rootward.causal.blankets.working_choice import choose_series
-from rootward.series import Series
+from rootward.blankets.working_choice import choose_series
+from rootward.model.series import Series
 
 RING = 1000
 

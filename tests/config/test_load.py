@@ -4,7 +4,7 @@ import pytest
 
 from rootward.config.kafka_options import client_options
 from rootward.config.load import load_config
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 
 GOOD = """\
 kafka:

@@ -5,7 +5,7 @@ import pytest
 
 from rootward.baseline.window import Window
 from rootward.detect.onset import find_onset
-from rootward.series import Series
+from rootward.model.series import Series
 
 STEP = 15.0
 ROWS = 1440

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from rootward.errors import InputError
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.recording import read_recording, recording_to
+from rootward.model.errors import InputError
 
 
 def values(path, **limits):

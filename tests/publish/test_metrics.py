@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
+from rootward.model.status import Status
 from rootward.publish.metrics import LONGEST_LABEL, Exported, StatusCollector
-from rootward.status import Status
 from tests.support.processes import program
 from tests.support.statuses import AWKWARD_NAMES, full_status, ranked, verdict
 from tests.support.streams import record, replayed

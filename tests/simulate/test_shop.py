@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 from rootward.simulate.shop import CALLS, CONFIG, SCENARIOS, simulate
 
 LATENCY_LIMIT = CONFIG["slos"][1]["above"]

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from rootward.runtime.state.archive import read_snapshot
 from rootward.simulate import shop
-from rootward.state.archive import read_snapshot
 from tests.support.agent import Agent
 from tests.support.processes import eventually
 

@@ -1,7 +1,7 @@
 """The engine fed in small batches and closed by the stream's time, as the live agent does."""
 
 from rootward.ingest.batch import Batch, Partition
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 from tests.support.streams import config
 
 

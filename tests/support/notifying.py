@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from rootward.config.load import config_from
-from rootward.publish import lane
-from rootward.publish.outbox import Outbox, SavedOutbox
+from rootward.model.verdict import Evidence, RankedService, Verdict
+from rootward.publish.delivery import lane
+from rootward.publish.delivery.outbox import Outbox, SavedOutbox
 from rootward.publish.sinks import notify_sinks
 from rootward.publish.sinks.chat import ChatSink
-from rootward.verdict import Evidence, RankedService, Verdict
 
 T = 1767225600
 MARKUP = "<!channel> & `*x*` @here [a](http://x.test) <at>b</at> {{DATE(1)}} <img src=x>\n😀"

@@ -1,6 +1,6 @@
 """An agent's status with every part filled in."""
 
-from rootward.status import (
+from rootward.model.status import (
     GraphCause,
     GraphStatus,
     InputStatus,
@@ -9,7 +9,7 @@ from rootward.status import (
     SnapshotStatus,
     Status,
 )
-from rootward.verdict import RankedService, Verdict
+from rootward.model.verdict import RankedService, Verdict
 
 AWKWARD_NAMES = (
     '<img src=x onerror="alert(1)">\\ ${job} {{slo}} é',

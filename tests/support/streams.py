@@ -7,7 +7,7 @@ import numpy as np
 
 from rootward.config.load import config_from
 from rootward.ingest.recording import batched
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 
 T = 1767225600
 LATENCY_SLO = {"name": "latency", "series": 'request_seconds{service="web"}', "above": 0.3}

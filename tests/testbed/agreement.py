@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.derive import derived
-from rootward.naming import written
-from rootward.series import NAME
+from rootward.baseline.derive import derived
+from rootward.model.naming import written
+from rootward.model.series import NAME
 
 _SECONDS = "http_request_duration_seconds"
 _COUNTERS = ("http_requests_total", f"{_SECONDS}_bucket", "process_cpu_seconds_total")

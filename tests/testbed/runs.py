@@ -9,7 +9,7 @@ import yaml
 
 from rootward.config.load import config_from
 from rootward.ingest.batch import Batch, Partition
-from rootward.replay import Replay
+from rootward.runtime.replay import Replay
 
 _AFTERMATH_SECONDS = 5
 

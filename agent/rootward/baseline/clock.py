@@ -7,8 +7,8 @@ is ahead.
 import numpy as np
 from msgspec import Struct
 
-from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.samples import Samples, widened
+from rootward.model.arrays import Floats, Ints, Mask
 
 # A series loses its vote once it has missed this many of its usual turns, as when pods churn,
 _MISSED_TURNS = 8

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from rootward.arrays import Floats, Ints, Mask
+from rootward.model.arrays import Floats, Ints, Mask
 
 # How long a fall is remembered, and how long a conflict keeps a series out.
 _MEMORY_SECONDS = 600

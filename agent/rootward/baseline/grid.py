@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 from msgspec import Struct
 
-from rootward.arrays import Mask
 from rootward.baseline.samples import Samples
+from rootward.model.arrays import Mask
 
 # Keeps a time that is on a row's end in that row, whatever the rounding of a fractional step.
 _ROUNDING = 1e-5

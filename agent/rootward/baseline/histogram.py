@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rootward.arrays import Floats
-from rootward.series import NAME, Labels
+from rootward.model.arrays import Floats
+from rootward.model.series import NAME, Labels
 
 
 def bucket_bound(labels: Labels) -> float | None:

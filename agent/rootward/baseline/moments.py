@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints
 
 LARGEST_VALUE = 1e100
 """Beyond this a square could overflow, so the value counts as a gap."""

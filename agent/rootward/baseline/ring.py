@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from rootward.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints
 
 BLOCK_ROWS = 60
 

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.counters import Fall, Increases
 from rootward.baseline.samples import Samples, widened
-from rootward.series import Meaning
+from rootward.model.arrays import Floats, Ints, Mask
+from rootward.model.series import Meaning
 
 # Prometheus, too, stops using a sample after five minutes.
 _LONGEST_INTERVAL = 300.0

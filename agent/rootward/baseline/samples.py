@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rootward.arrays import Floats, Ints, Mask
+from rootward.model.arrays import Floats, Ints, Mask
 
 
 class Samples(NamedTuple):

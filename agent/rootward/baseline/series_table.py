@@ -10,8 +10,8 @@ import numpy as np
 from msgspec import Struct
 
 from rootward.config.schema import Config
-from rootward.naming import written
-from rootward.series import NAME, Labels, Meaning, Series, plain_name
+from rootward.model.naming import written
+from rootward.model.series import NAME, Labels, Meaning, Series, plain_name
 
 COUNTER_SUFFIXES = ("_total", "_count", "_sum", "_bucket")
 

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 from msgspec import Struct
 
-from rootward.arrays import Ints
 from rootward.baseline.clock import SavedClock, StreamClock
 from rootward.baseline.grid import Grid, SavedGrid
 from rootward.baseline.ring import Ring, SavedRing
@@ -15,7 +14,8 @@ from rootward.baseline.rows import Row, RowBuilder, SavedRows
 from rootward.baseline.samples import Samples
 from rootward.baseline.series_table import SavedSeries, SeriesTable
 from rootward.config.schema import Config
-from rootward.series import Labels
+from rootward.model.arrays import Ints
+from rootward.model.series import Labels
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,14 @@
 """The read-only stretch of history that an analysis works on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints, Mask
-from rootward.series import Series
+from rootward.model.arrays import Floats, Ints, Mask
+from rootward.model.series import Series
+
+SERIES_PER_READ = 128
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,8 @@ class Window:
     def of(cls, times: Floats, series: Sequence[Series], values: Floats) -> "Window":
         """A window over a `[series, row]` array that is already in memory."""
         return cls(times, series, values.__getitem__, np.ones(len(times), bool))
+
+
+def in_chunks(series: Ints) -> Iterator[Ints]:
+    for first in range(0, len(series), SERIES_PER_READ):
+        yield series[first : first + SERIES_PER_READ]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rootward.arrays import Ints
 from rootward.baseline.moments import Block, Moments, StoredMoments, finite_or_gap, with_lags
 from rootward.baseline.window import Window
+from rootward.model.arrays import Ints
 
 MOST_SERIES = 200
 BLOCK_ROWS = 240

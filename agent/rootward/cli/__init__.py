@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from rootward.cli.arguments import parser
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,20 +1,20 @@
 import sys
 from argparse import Namespace
 
-from rootward.api import explain, naming_by
+from rootward.api.analyze import explain, naming_by
 from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.output import Printer
 from rootward.cli.progress import progress
-from rootward.errors import InputError
-from rootward.ingest.call_graph import read_call_graph
-from rootward.ingest.tables.files import read_table
-from rootward.ingest.tables.history import History, history_of
-from rootward.ingest.tables.outcome import outcome_name
-from rootward.ingest.tables.time_column import is_time_name
-from rootward.ingest.tables.timestamps import Calendar
-from rootward.naming import Naming
-from rootward.publish.text import printable
-from rootward.verdict import Verdict
+from rootward.model.errors import InputError
+from rootward.model.naming import Naming
+from rootward.model.verdict import Verdict
+from rootward.publish.text.verdict import printable
+from rootward.tables.call_graph import read_call_graph
+from rootward.tables.files import read_table
+from rootward.tables.history import History, history_of
+from rootward.tables.outcome import outcome_name
+from rootward.tables.time_column import is_time_name
+from rootward.tables.timestamps import Calendar
 
 
 def run(arguments: Namespace) -> None:
@@ -42,8 +42,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _write_report(arguments: Namespace, history: History, outcome: str, verdict: Verdict) -> None:
-    from rootward.case import Case
-    from rootward.exhibits import exhibit_of
+    from rootward.diagnose.chart_data import exhibit_of
+    from rootward.model.case import Case
     from rootward.publish.pages import report_page
 
     inputs = filter(None, [arguments.file, arguments.graph])

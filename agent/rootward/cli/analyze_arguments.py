@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Literal, get_args
 
-from rootward.methods import AncestorStep, Method
+from rootward.model.methods import AncestorStep, Method
 
 TOKEN_VARIABLE, PASSWORD_VARIABLE = "ROOTWARD_PROMETHEUS_TOKEN", "ROOTWARD_PROMETHEUS_PASSWORD"
 DECIMAL_MARKS: dict[str, Literal[".", ","]] = {"point": ".", "comma": ","}

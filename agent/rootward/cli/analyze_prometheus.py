@@ -5,15 +5,15 @@ import time
 from argparse import Namespace
 from contextlib import closing
 
+from rootward.api.prometheus import queried_history, range_around
 from rootward.cli.analyze_arguments import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from rootward.cli.progress import progress
 from rootward.config.values import Duration, Secret
-from rootward.errors import InputError
-from rootward.ingest.prometheus_api import Access, PrometheusApi
-from rootward.ingest.prometheus_history import queried_history, range_around
-from rootward.ingest.tables.history import History
-from rootward.ingest.tables.timestamps import Calendar
-from rootward.naming import Naming
+from rootward.ingest.prometheus.client import Access, PrometheusApi
+from rootward.model.errors import InputError
+from rootward.model.naming import Naming
+from rootward.tables.history import History
+from rootward.tables.timestamps import Calendar
 
 
 def fetch(

@@ -9,14 +9,14 @@ from rootward.config.load import load_config
 from rootward.config.schema import Config
 from rootward.detect.error_count import Siblings
 from rootward.detect.selection import Selection
-from rootward.engine import Engine
-from rootward.errors import InputError, suggest
-from rootward.ingest.call_graph import read_call_graph
+from rootward.engine.engine import Engine
 from rootward.ingest.intake import Intake
 from rootward.ingest.kafka.backlog import backlog
 from rootward.ingest.kafka.source import KafkaSource
-from rootward.publish.text import printable
-from rootward.series import NAME
+from rootward.model.errors import InputError, suggest
+from rootward.model.series import NAME
+from rootward.publish.text.verdict import printable
+from rootward.tables.call_graph import read_call_graph
 
 _SAMPLE_SECONDS, _MOST_SECONDS, _EXAMPLES = 300, 15, 3
 

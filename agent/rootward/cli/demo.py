@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from rootward.case import Case
 from rootward.cli.output import Printer
 from rootward.config.load import config_from
 from rootward.config.schema import Config
-from rootward.errors import InputError
 from rootward.ingest.recording import batched
-from rootward.lifetimes.finding import Finding
+from rootward.model.case import Case
+from rootward.model.errors import InputError
+from rootward.model.status import Status
 from rootward.publish.pages import report_page
-from rootward.publish.units import moment
-from rootward.replay import Replay
+from rootward.publish.text.units import moment
+from rootward.runtime.replay import Replay
 from rootward.simulate import crash_loop, shop
-from rootward.status import Status
+from rootward.survival.tracking.finding import Finding
 
 if TYPE_CHECKING:
-    from rootward.web.app import Agent
+    from rootward.runtime.web.app import Agent
 
 Conclusion = Callable[["Agent"], None]
 
@@ -68,7 +68,7 @@ def _shop(arguments: Namespace, printer: Printer) -> tuple[shop.Recording, Concl
 
 
 def _crash_loop(arguments: Namespace, printer: Printer) -> tuple[shop.Recording, Conclusion]:
-    from rootward.publish.pages.lifetimes import lifetimes_page
+    from rootward.publish.pages.finding import lifetimes_page
 
     recording = crash_loop.simulate(arguments.seed)
     printer.remark("Streaming three hours of a simulated fleet of pods through the agent.\n")
@@ -140,9 +140,9 @@ class _Finished:
 
 def _serve(config: Config, finished: _Finished) -> None:
     from rootward.cli.signals import stop_on_signal
-    from rootward.web.access import Access
-    from rootward.web.app import application
-    from rootward.web.server import listen, serving
+    from rootward.runtime.web.access import Access
+    from rootward.runtime.web.app import application
+    from rootward.runtime.web.server import listen, serving
 
     listener, stop = listen(config.http.listen), stop_on_signal()
     access = Access(config.http, listener.getsockname())

@@ -13,13 +13,13 @@ from kafka.errors import KafkaError
 from rootward.cli.output import Printer
 from rootward.cli.signals import stop_on_signal
 from rootward.config.schema import Config
-from rootward.errors import InputError
-from rootward.ingest.call_graph import GraphSource
 from rootward.ingest.kafka.pacing import SETTLE_SECONDS
-from rootward.ingest.times import stated_time
+from rootward.model.errors import InputError
+from rootward.model.times import stated_time
 from rootward.publish.kafka_sink import new_producer
-from rootward.service import Service
+from rootward.runtime.service import Service
 from rootward.simulate import shop
+from rootward.tables.call_graph import GraphSource
 
 _CALM_SECONDS = 60
 

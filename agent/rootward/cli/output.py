@@ -1,9 +1,9 @@
 """Standard output: for people, or JSON alone."""
 
-from rootward.lifetimes.finding import Finding
-from rootward.publish.delivery import Sink
-from rootward.publish.text import as_text
-from rootward.verdict import Verdict
+from rootward.model.verdict import Verdict
+from rootward.publish.delivery.sink import Sink
+from rootward.publish.text.verdict import as_text
+from rootward.survival.tracking.finding import Finding
 
 
 class Printer(Sink):
@@ -16,7 +16,7 @@ class Printer(Sink):
         print(verdict.to_json().decode() if self._json else as_text(verdict) + "\n", flush=True)
 
     def show(self, finding: Finding) -> None:
-        from rootward.publish.lifetimes_text import lifetimes_text
+        from rootward.publish.text.finding import lifetimes_text
 
         text = finding.to_json().decode() if self._json else lifetimes_text(finding) + "\n"
         print(text, flush=True)

@@ -3,9 +3,9 @@ from argparse import Namespace
 
 from rootward.cli.output import Printer
 from rootward.config.load import load_config
-from rootward.errors import InputError
 from rootward.ingest.recording import read_recording
-from rootward.replay import Replay
+from rootward.model.errors import InputError
+from rootward.runtime.replay import Replay
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from rootward.cli.logs import start_logging
 from rootward.cli.signals import stop_on_signal
 from rootward.cli.tuning import tune_for_streaming
 from rootward.config.load import load_config
-from rootward.routing.probes import probes
-from rootward.routing.router import Router
-from rootward.web.server import listen, serving
+from rootward.runtime.routing.probes import probes
+from rootward.runtime.routing.router import Router
+from rootward.runtime.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 

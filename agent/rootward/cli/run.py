@@ -5,7 +5,7 @@ from rootward.cli.output import Printer
 from rootward.cli.signals import stop_on_signal
 from rootward.cli.tuning import tune_for_streaming
 from rootward.config.load import load_config
-from rootward.service import Service
+from rootward.runtime.service import Service
 
 
 def run(arguments: Namespace) -> None:

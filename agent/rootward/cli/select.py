@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import msgspec
 
+from rootward.api.select import Feature, Selection, log, select
 from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.progress import progress
-from rootward.publish.text import printable
-from rootward.selection import Feature, Selection, log, select
+from rootward.publish.text.verdict import printable
 
 _RELATIONS = {"neighbour": "parent or child", None: "not in blanket"}
 

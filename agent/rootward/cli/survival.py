@@ -1,11 +1,11 @@
 from argparse import Namespace
 
+from rootward.api.root_cause_graph import root_cause_graph
 from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.progress import progress
-from rootward.errors import InputError
-from rootward.publish.survival_text import survival_text
-from rootward.publish.text import printable
-from rootward.survival_api import root_cause_graph
+from rootward.model.errors import InputError
+from rootward.publish.text.survival import survival_text
+from rootward.publish.text.verdict import printable
 
 
 def run(arguments: Namespace) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rootward.config.schema import Kafka, Tls
 from rootward.config.values import Secret
-from rootward.errors import InputError, suggest
+from rootward.model.errors import InputError, suggest
 
 # The agent keeps its own positions and reads bytes.
 _RESERVED = {"enable_auto_commit", "key_deserializer", "value_deserializer", "value_serializer"}

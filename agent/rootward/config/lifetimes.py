@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Duration
-from rootward.selector import Selector
-from rootward.series import plain_name
+from rootward.model.selector import Selector
+from rootward.model.series import plain_name
 
 _Label = Annotated[str, Meta(min_length=1)]
 

@@ -12,8 +12,8 @@ from msgspec import inspect
 from rootward.config.kafka_options import OptionError, passed_through
 from rootward.config.schema import Config
 from rootward.config.values import Address, Duration, Secret
-from rootward.errors import InputError, suggest
-from rootward.selector import Selector
+from rootward.model.errors import InputError, suggest
+from rootward.model.selector import Selector
 
 MOST_BYTES = 1024 * 1024
 MOST_VALUES = 100_000

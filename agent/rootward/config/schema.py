@@ -11,9 +11,9 @@ from rootward.config.lifetimes import Lifetimes
 from rootward.config.notify import Notify
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Address, Duration, Secret
-from rootward.naming import POD_LABELS, SERVICE_LABELS, Naming
-from rootward.selector import Selector, regex
-from rootward.series import Kind, plain_name
+from rootward.model.naming import POD_LABELS, SERVICE_LABELS, Naming
+from rootward.model.selector import Selector, regex
+from rootward.model.series import Kind, plain_name
 
 Format = Literal[
     "prometheus-json",

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 
 _UNIT_SECONDS = {
     "ns": 1e-9,

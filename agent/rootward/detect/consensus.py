@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints, Mask
 from rootward.baseline.window import Window
 from rootward.detect.runs import cuts, memory_of
+from rootward.model.arrays import Floats, Ints, Mask
 
 QUORUM = 1.5
 """A vote is the log of a series' evidence, so this takes several series or a very clear one."""

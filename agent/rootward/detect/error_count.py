@@ -7,8 +7,8 @@ import numpy as np
 
 from rootward.baseline.rows import Row
 from rootward.detect.selection import Selection
-from rootward.selector import Selector
-from rootward.series import Labels
+from rootward.model.selector import Selector
+from rootward.model.series import Labels
 
 _STATUS_LABEL = re.compile(r"(^|_)(code|status|outcome|result|class|error)$")
 _LONGEST_DOUBT_SECONDS = 3600

@@ -14,8 +14,8 @@ from rootward.detect.error_count import ErrorCount, Siblings
 from rootward.detect.reading import Reading
 from rootward.detect.selection import BucketSelection, Selection
 from rootward.detect.threshold import ThresholdDetector
-from rootward.selector import Selector
-from rootward.series import NAME, Kind, Labels, Series
+from rootward.model.selector import Selector
+from rootward.model.series import NAME, Kind, Labels, Series
 
 
 class Measurement(NamedTuple):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
 from rootward.baseline.window import Window
 from rootward.detect.consensus import agrees, common_change
 from rootward.detect.ramp import foot_of_ramp
 from rootward.detect.runs import LOCAL_BASELINE, Run, find_runs, place_start
+from rootward.model.arrays import Floats, Ints
 
 MIN_BASELINE = 8
 # Evidence, as log likelihood ratios. An alert is itself evidence that something changed.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
 from rootward.detect.runs import LOCAL_BASELINE, memory_of
+from rootward.model.arrays import Floats, Ints
 
 LOOK_BACK_ROWS = (240, 480, 960)
 SIGNIFICANCE = 20.0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 
 LOCAL_BASELINE = 60
 TAIL = 4.0

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
 from rootward.baseline.histogram import bucket_bound, count_under, family_of, rising
-from rootward.selector import Selector
-from rootward.series import NAME, Labels, Meaning, Series
+from rootward.model.arrays import Floats, Ints
+from rootward.model.selector import Selector
+from rootward.model.series import NAME, Labels, Meaning, Series
 
 
 class Selection:

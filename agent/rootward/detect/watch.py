@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rootward.alert import Alert
 from rootward.baseline.rows import Row
 from rootward.config.schema import Config, Slo
 from rootward.detect.incident import IncidentTracker
 from rootward.detect.indicators import indicator_for
-from rootward.series import UNIT, Meaning, Series
-from rootward.status import SloStatus
+from rootward.model.alert import Alert
+from rootward.model.series import UNIT, Meaning, Series
+from rootward.model.status import SloStatus
 
 
 class Incident(Struct, frozen=True):

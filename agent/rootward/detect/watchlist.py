@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from rootward.arrays import Ints
 from rootward.baseline.ring import History, Ring
 from rootward.baseline.rows import Row
 from rootward.config.schema import Config, Slo
 from rootward.detect.indicators import indicator_for
 from rootward.detect.watch import Ask, Watch
-from rootward.series import Labels, Series
+from rootward.model.arrays import Ints
+from rootward.model.series import Labels, Series
 
 
 def wanted_by_slos(config: Config) -> Callable[[Labels], bool]:

@@ -1,1 +1,1 @@
-"""Turns records, tables and query results into samples."""
+"""Reads from Kafka, recordings and Prometheus, and decodes records into samples."""

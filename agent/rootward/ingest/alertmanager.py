@@ -5,9 +5,9 @@ from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
-from rootward.alert import COMPANION_NAME, Alert
-from rootward.errors import InputError
-from rootward.series import plain_name
+from rootward.model.alert import COMPANION_NAME, Alert
+from rootward.model.errors import InputError
+from rootward.model.series import plain_name
 
 _Labels = Annotated[dict[str, str], msgspec.Meta(max_length=100)]
 

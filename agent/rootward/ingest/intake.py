@@ -5,7 +5,6 @@ from collections import Counter
 
 import numpy as np
 
-from rootward.arrays import Mask
 from rootward.baseline.samples import Samples
 from rootward.baseline.series_table import Refusal, SeriesTable
 from rootward.config.schema import Config, Format
@@ -14,6 +13,7 @@ from rootward.ingest.decoders import decoder_for
 from rootward.ingest.decoders.base import Decoder
 from rootward.ingest.decoders.harvest import Decoded, Fault
 from rootward.ingest.decoders.recognition import likely_format
+from rootward.model.arrays import Mask
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)

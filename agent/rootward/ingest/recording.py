@@ -17,8 +17,8 @@ from typing import IO, Literal
 import msgspec
 
 from rootward.config.schema import Limits
-from rootward.errors import InputError
 from rootward.ingest.batch import Batch, Partition
+from rootward.model.errors import InputError
 
 log = logging.getLogger(__name__)
 

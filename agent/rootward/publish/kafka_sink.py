@@ -7,8 +7,8 @@ from kafka.errors import KafkaError, MessageSizeTooLargeError
 
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
-from rootward.publish.delivery import DeliveryError, Sink
-from rootward.verdict import Verdict
+from rootward.model.verdict import Verdict
+from rootward.publish.delivery.sink import DeliveryError, Sink
 
 # The outbox does the retrying, so the client should give up soon.
 _DEFAULTS = {

@@ -10,9 +10,9 @@ from typing import get_args
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from rootward.publish.text import printable
-from rootward.status import GraphStatus, InputStatus, SinkStatus, SloState, SloStatus, Status
-from rootward.verdict import Verdict
+from rootward.model.status import GraphStatus, InputStatus, SinkStatus, SloState, SloStatus, Status
+from rootward.model.verdict import Verdict
+from rootward.publish.text.verdict import printable
 
 MOST_CAUSES, MOST_EDGES = 5, 20
 LONGEST_LABEL = 200

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import msgspec
 
-from rootward import verdict
+from rootward.model import verdict
 
 # These go ahead of the fields' docstrings, which describe the rest.
 _DESCRIPTIONS = {

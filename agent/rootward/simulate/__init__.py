@@ -1,1 +1,1 @@
-"""Systems with known causes, for the demo, the tests and the benchmarks."""
+"""Systems with known causes, for the demo and for users to try the analyses on."""

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rootward.arrays import Floats, Ints
-from rootward.errors import InputError
+from rootward.model.arrays import Floats, Ints
+from rootward.model.errors import InputError
 from rootward.simulate.shop import NEW_YEAR_AFTERNOON
 from rootward.simulate.shop.recording import Recording, Target
 

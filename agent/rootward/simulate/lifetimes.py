@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 
 Weights = Mapping[str, float | tuple[float, ...]]
 """For each parent a slope, or what each of its levels adds."""

@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.survival.cohort import Variable
 
 MOST_LEVELS = 40

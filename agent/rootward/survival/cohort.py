@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rootward.arrays import Floats, Mask
+from rootward.model.arrays import Floats, Mask
 
 NOTHING_LEFT = 1e-8
 """The share of a column's variance below which other columns are said to fix it."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rootward.arrays import Floats, Mask
+from rootward.model.arrays import Floats, Mask
 from rootward.survival.coding import written
 from rootward.survival.cohort import Cohort, Variable
 from rootward.survival.hazards import kaplan_meier

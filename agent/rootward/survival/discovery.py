@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 from rootward.survival.cohort import Cohort, Variable
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Hazards

@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import asdict
 from scipy.special import chdtrc
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.survival.cohort import Cohort, Variable, independent_columns
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Fit, Hazards, NoFitError

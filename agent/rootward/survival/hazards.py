@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rootward.arrays import Floats, Mask
-from rootward.errors import InputError
+from rootward.model.arrays import Floats, Mask
+from rootward.model.errors import InputError
 from rootward.survival.cohort import Cohort, independent_columns
 from rootward.survival.options import HazardModel
 from rootward.survival.screening import listed

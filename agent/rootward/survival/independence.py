@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.survival.cohort import NOTHING_LEFT, Cohort
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 
 Arrow = tuple[str, str]
 """A cause and its effect."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.survival.cohort import Cohort
 from rootward.survival.independence import whitener
 

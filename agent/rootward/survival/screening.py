@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from rootward.arrays import Floats, Mask
-from rootward.errors import InputError
+from rootward.model.arrays import Floats, Mask
+from rootward.model.errors import InputError
 from rootward.survival.coding import UnusableError, normalised, variable_of
 from rootward.survival.cohort import Cohort, Variable
 from rootward.survival.options import FEWEST_EVENTS

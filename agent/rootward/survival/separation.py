@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.survival.coding import written
 from rootward.survival.cohort import Cohort
 from rootward.survival.screening import listed

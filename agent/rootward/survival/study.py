@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rootward.errors import InputError
+from rootward.model.errors import InputError
 from rootward.survival.cohort import Cohort
 from rootward.survival.curves import curve, curve_times, curves_by
 from rootward.survival.discovery import FALSE_CAUSE_RATE, graph_as_printed, graph_from_lifetimes

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rootward.naming import written
+from rootward.model.naming import written
 from tests.support import encoders
 from tests.support.decoding import Reader
 from tests.support.encoders import ENCODERS, INCIDENT_SLOS, LAYOUTS, Histogram, Metric, wire

@@ -4,7 +4,7 @@ import pytest
 from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.metrics.v1.metrics_pb2 import MetricsData
 
-from rootward.series import UNIT
+from rootward.model.series import UNIT
 from tests.support.decoding import Reader
 from tests.support.encoders import wire
 from tests.support.streams import T

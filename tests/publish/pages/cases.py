@@ -10,15 +10,15 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from rootward.baseline.window import Window
-from rootward.case import Case, Exhibit
 from rootward.config.load import config_from
-from rootward.exhibits import exhibit_of
+from rootward.diagnose.chart_data import exhibit_of
+from rootward.diagnose.pipeline import investigate
 from rootward.ingest.recording import batched
-from rootward.investigation import investigate
-from rootward.replay import Replay
-from rootward.series import Series
+from rootward.model.case import Case, Exhibit
+from rootward.model.series import Series
+from rootward.model.verdict import Evidence, Rollout, Skipped, Verdict
+from rootward.runtime.replay import Replay
 from rootward.simulate import shop
-from rootward.verdict import Evidence, Rollout, Skipped, Verdict
 
 START = 1767225600.0
 MARKUP = '</title></style></svg>"\'><script>document.title="owned"</script><img src=x.png>{{7*7}}'

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import pytest
 
+from rootward.model.status import SloStatus
 from rootward.publish.pages import CONTENT_SECURITY_POLICY, index_page, report_page
-from rootward.status import SloStatus
 from tests.publish.pages.cases import (
     MARKUP,
     awkward_cases,

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
+from rootward.model.status import SloStatus
 from rootward.publish.pages import index_json, index_page
-from rootward.status import SloStatus
 from tests.publish.pages.cases import resolved, small_case
 
 SLOS = [

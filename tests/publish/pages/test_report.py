@@ -4,7 +4,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from rootward.case import Case
+from rootward.model.case import Case
 from rootward.publish.pages import report_page
 from rootward.publish.pages.causal_path import steps_from
 from tests.publish.pages.cases import named_everywhere, resolved, shop_case, small_case

@@ -5,7 +5,7 @@ import pytest
 
 from rootward.publish.pages.graph_layout import drawing_of
 from rootward.publish.pages.survival import survival_page
-from rootward.publish.survival_text import survival_text
+from rootward.publish.text.survival import survival_text
 from tests.support.browser import DESKTOP, PHONE, chromium, visit
 from tests.support.lifetimes import disks, graph_of, lives
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import rootward
-from rootward.naming import Naming
+from rootward.model.naming import Naming
+from rootward.model.series import Series
 from rootward.publish.pages import table_csv
 from rootward.publish.pages.download import MOST_BYTES, download_of
 from rootward.publish.pages.table import calls_csv, column_names
-from rootward.series import Series
 from tests.publish.pages.cases import MARKUP, shaped, shop_case, small_case, verdict_from
 
 

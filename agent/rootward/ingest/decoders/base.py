@@ -11,7 +11,7 @@ from rootward.config.schema import Config
 from rootward.ingest.decoders.groups import Groups
 from rootward.ingest.decoders.harvest import BAD_INPUT, Decoded, Harvest, RecordTooLargeError
 from rootward.ingest.decoders.parts import WHOLE, Part, spelt
-from rootward.series import Labels, Meaning
+from rootward.model.series import Labels, Meaning
 
 Identity = tuple[str, Labels, Meaning | None]
 """A metric's name and labels, and its meaning where the format states it."""

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from rootward.arrays import Floats, Mask
 from rootward.ingest.decoders.parts import Parted, histogram_parts
+from rootward.model.arrays import Floats, Mask
 
 GRID_SCALE = 2
 """Four bounds to each doubling."""

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rootward.arrays import Ints
 from rootward.baseline.samples import Samples
+from rootward.model.arrays import Ints
 
 MOST_SAMPLES = 500_000
 MOST_FAULTS = 10_000

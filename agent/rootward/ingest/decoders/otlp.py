@@ -16,7 +16,7 @@ from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
 from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError, check_count
 from rootward.ingest.decoders.parts import Parted, check_bounds, histogram, summary
-from rootward.series import UNIT, Meaning
+from rootward.model.series import UNIT, Meaning
 
 Points = Iterable[tuple[Any, Hashable]]
 """Each point with its unparsed attributes."""

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from rootward.ingest.decoders.harvest import UnsupportedError
-from rootward.series import Labels
+from rootward.model.series import Labels
 
 MOST_BOUNDS = 1000
 

@@ -9,10 +9,10 @@ from itertools import compress, repeat
 import msgspec
 import numpy as np
 
-from rootward.arrays import Floats
 from rootward.baseline.samples import Samples
 from rootward.ingest.decoders.harvest import UNKNOWN, Decoded, mapped
-from rootward.ingest.times import unix_times
+from rootward.model.arrays import Floats
+from rootward.model.times import unix_times
 
 KEY = "telegraf-line"
 

@@ -11,8 +11,8 @@ import numpy as np
 from rootward.baseline.samples import Samples
 from rootward.ingest.decoders.base import Decoder, Identity
 from rootward.ingest.decoders.harvest import BAD_INPUT, UNKNOWN, Decoded, Fault, mapped
-from rootward.ingest.times import stated_time
-from rootward.series import NAME
+from rootward.model.series import NAME
+from rootward.model.times import stated_time
 
 
 class _Record(msgspec.Struct, gc=False):

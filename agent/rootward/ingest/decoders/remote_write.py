@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from cramjam import DecompressionError, snappy
 
-from rootward.arrays import Floats
 from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
@@ -22,7 +21,8 @@ from rootward.ingest.decoders.harvest import (
 )
 from rootward.ingest.decoders.parts import histogram
 from rootward.ingest.decoders.protobuf import Schema
-from rootward.series import NAME, Meaning
+from rootward.model.arrays import Floats
+from rootward.model.series import NAME, Meaning
 
 _SCHEMA = Schema(
     WriteRequest="1 TimeSeries* timeseries, 3 bytes* metadata, 4 bytes* symbols_of_version_2",

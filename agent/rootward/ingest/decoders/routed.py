@@ -25,7 +25,7 @@ from rootward.ingest.decoders.harvest import (
     UnsupportedError,
     check_count,
 )
-from rootward.series import NAME, Labels, Meaning
+from rootward.model.series import NAME, Labels, Meaning
 
 MOST_INFLATED_BYTES = 8 * 1024 * 1024
 

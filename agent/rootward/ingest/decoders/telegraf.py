@@ -10,7 +10,7 @@ from typing import Any
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
 from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, check_bounds, quantile
-from rootward.series import Labels, Meaning
+from rootward.model.series import Labels, Meaning
 
 _HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
 _SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}

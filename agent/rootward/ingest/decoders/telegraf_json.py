@@ -7,7 +7,7 @@ from msgspec import Raw, Struct, json
 from rootward.ingest.decoders.base import Identity
 from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, check_count
 from rootward.ingest.decoders.telegraf import TelegrafDecoder
-from rootward.ingest.times import stated_time
+from rootward.model.times import stated_time
 
 
 class _Metric(Struct, gc=False):

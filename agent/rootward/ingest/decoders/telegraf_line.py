@@ -8,7 +8,7 @@ from rootward.ingest.decoders.base import Identity
 from rootward.ingest.decoders.harvest import BAD_INPUT, Decoded, Harvest, check_count
 from rootward.ingest.decoders.plain_lines import KEY, number, read_plain_lines
 from rootward.ingest.decoders.telegraf import TelegrafDecoder
-from rootward.ingest.times import unix_seconds
+from rootward.model.times import unix_seconds
 
 # The quantifiers are possessive, so that a bad line fails without backtracking.
 _STRING = rb'"(?:[^"\\]++|\\(?s:.))*+"(?![^,\s])'

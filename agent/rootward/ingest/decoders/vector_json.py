@@ -12,8 +12,8 @@ from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import GRID_SCALE, BucketGrid
 from rootward.ingest.decoders.harvest import Harvest, UnsupportedError
 from rootward.ingest.decoders.parts import Parted, histogram, summary
-from rootward.ingest.times import stated_time
-from rootward.series import Meaning
+from rootward.model.series import Meaning
+from rootward.model.times import stated_time
 
 # A number that is not finite is written as null or as a word.
 _Number = float | str | None

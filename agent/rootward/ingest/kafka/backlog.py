@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 
 from rootward.config.schema import Kafka
-from rootward.errors import InputError, suggest
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka.source import KafkaSource
+from rootward.model.errors import InputError, suggest
 
 _POLL_SECONDS = 0.2
 _MOST_ERRORS = 10

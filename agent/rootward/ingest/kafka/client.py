@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from rootward.config.schema import Kafka
 from rootward.ingest.batch import Batch, Partition
 
 WAIT_SECONDS = 5
@@ -48,13 +47,3 @@ class Client(Protocol):
     def fetch(self, seconds: float, paused: Collection[Partition]) -> Fetch: ...
 
     def close(self) -> None: ...
-
-
-def connect(kafka: Kafka) -> Client:
-    if kafka.client == "kafka-python":
-        from rootward.ingest.kafka.python_client import PythonClient
-
-        return PythonClient(kafka)
-    from rootward.ingest.kafka.confluent_client import ConfluentClient
-
-    return ConfluentClient(kafka)

@@ -14,9 +14,9 @@ from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
 
 from rootward.config.kafka_options import client_options
 from rootward.config.schema import Kafka
-from rootward.errors import InputError, suggest
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.client import BrokerError
+from rootward.model.errors import InputError, suggest
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)

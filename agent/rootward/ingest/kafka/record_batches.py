@@ -13,9 +13,9 @@ from kafka.codec import snappy_decode
 from kafka.record.util import decode_varint
 from numpy.typing import NDArray
 
-from rootward.arrays import Ints
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.kafka.client import Loss
+from rootward.model.arrays import Ints
 
 MOST_INFLATED_BYTES = 64 * 1024 * 1024
 _RECORDS_AT_ONCE = 10_000

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from rootward.config.schema import Kafka
 from rootward.ingest.batch import Batch, Partition
-from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Client, Fetch, connect
+from rootward.ingest.kafka.client import WAIT_SECONDS, BrokerError, Client, Fetch
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class KafkaSource:
 
     def _probe(self) -> None:
         try:
-            self._client = self._client or connect(self._kafka)
+            self._client = self._client or _connect(self._kafka)
             if self._ends:
                 # A poll of a dead broker looks like a quiet topic, so ask for something.
                 self._ends |= self._client.ends([min(self._ends)])
@@ -156,3 +156,13 @@ def _last_record_times(client: Client, ends: dict[Partition, int]) -> dict[Parti
                 times[part.source] = part.times[-1]
         waiting -= {at for at, end in ends.items() if fetch.positions[at] >= end}
     return dict.fromkeys(ends, math.inf) | times
+
+
+def _connect(kafka: Kafka) -> Client:
+    if kafka.client == "kafka-python":
+        from rootward.ingest.kafka.python_client import PythonClient
+
+        return PythonClient(kafka)
+    from rootward.ingest.kafka.confluent_client import ConfluentClient
+
+    return ConfluentClient(kafka)

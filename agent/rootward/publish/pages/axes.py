@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 
 Writer = Callable[[float, int], str]
 """Writes a value to so many digits."""

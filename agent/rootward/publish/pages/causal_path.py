@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rootward.verdict import Evidence, RankedService, Verdict
+from rootward.model.verdict import Evidence, RankedService, Verdict
 
 _MOST_BETWEEN = 6
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from rootward.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints
 from rootward.publish.pages.axes import Tick
 
 _UNITS = 1000

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from rootward.baseline.window import Window
-from rootward.case import Exhibit
 from rootward.detect.onset import find_onset
+from rootward.model.case import Exhibit
+from rootward.model.verdict import Verdict
 from rootward.publish.pages.table import calls_csv, column_names, table_csv
-from rootward.verdict import Verdict
 
 MOST_BYTES = 1_000_000
 _MOST_CALLS_BYTES = 50_000

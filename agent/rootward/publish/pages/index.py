@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from rootward.lifetimes.finding import Finding
+from rootward.model.status import SloStatus
+from rootward.model.verdict import Verdict
 from rootward.publish.pages.rendering import render
 from rootward.publish.pages.wording import duration, summary
-from rootward.publish.text import headline
-from rootward.status import SloStatus
-from rootward.verdict import Verdict
+from rootward.publish.text.verdict import headline
+from rootward.survival.tracking.finding import Finding
 
 Link = Callable[[Verdict], str]
 

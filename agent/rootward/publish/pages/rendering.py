@@ -8,8 +8,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rootward.publish.text import printable
-from rootward.publish.units import moment, span
+from rootward.publish.text.units import moment, span
+from rootward.publish.text.verdict import printable
 
 _LONGEST_TEXT, _LONGEST_NAME, _LONGEST_WORD = 500, 80, 20
 _JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from rootward.case import Case
+from rootward.model.case import Case
+from rootward.model.series import UNIT, Series
+from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.pages.causal_path import steps_from
 from rootward.publish.pages.download import download_of
 from rootward.publish.pages.rendering import render
 from rootward.publish.pages.series_chart import SeriesCharts
 from rootward.publish.pages.wording import duration, factor, summary
-from rootward.publish.text import accounted_for, headline
-from rootward.publish.units import change
-from rootward.series import UNIT, Series
-from rootward.verdict import Evidence, RankedService, Verdict
+from rootward.publish.text.units import change
+from rootward.publish.text.verdict import accounted_for, headline
 
 _MOST_IN_FULL, _MOST_OTHERS = 3, 25
 

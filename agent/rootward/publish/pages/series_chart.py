@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from rootward.arrays import Floats
-from rootward.case import Exhibit
-from rootward.causal.split import LARGEST_VALUE
+from rootward.diagnose.split import LARGEST_VALUE
+from rootward.model.arrays import Floats
+from rootward.model.case import Exhibit
+from rootward.model.verdict import Evidence, Verdict
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
 from rootward.publish.pages.chart import Chart, Line, trace
 from rootward.publish.pages.timeline import Timeline, usual_step
-from rootward.publish.units import change, quantity
-from rootward.verdict import Evidence, Verdict
+from rootward.publish.text.units import change, quantity
 
 _BAND = (0.005, 0.995)
 _FEWEST_FOR_BAND = 5

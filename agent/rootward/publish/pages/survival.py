@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from rootward.publish import survival_wording as say
 from rootward.publish.pages.axes import Scale, Tick, value_ticks
 from rootward.publish.pages.chart import Chart, Line, Mark, trace
 from rootward.publish.pages.graph_layout import BOX_HEIGHT, drawing_of
 from rootward.publish.pages.rendering import render
+from rootward.publish.text import survival_wording as say
 from rootward.survival.result import Curve, RootCauseGraph
 
 _MOST_CHARTS = 8

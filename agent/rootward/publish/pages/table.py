@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from rootward.arrays import Floats
-from rootward.case import Exhibit
-from rootward.causal.split import LARGEST_VALUE
-from rootward.naming import Naming, labels_of, written
-from rootward.publish.text import printable
-from rootward.series import NAME, Series
+from rootward.diagnose.split import LARGEST_VALUE
+from rootward.model.arrays import Floats
+from rootward.model.case import Exhibit
+from rootward.model.naming import Naming, labels_of, written
+from rootward.model.series import NAME, Series
+from rootward.publish.text.verdict import printable
 
 _DIGITS = 4
 """Kept of a series' usual variation, however large its level."""

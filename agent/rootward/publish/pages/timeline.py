@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.publish.pages.axes import Scale, Tick, clock_ticks
 from rootward.publish.pages.chart import Mark
 

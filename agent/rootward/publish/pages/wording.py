@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rootward.publish.units import change, span
-from rootward.verdict import Evidence, Verdict
+from rootward.model.verdict import Evidence, Verdict
+from rootward.publish.text.units import change, span
 
 
 class Summary(NamedTuple):

@@ -12,7 +12,7 @@ from rootward.config.notify import (
     Teams,
     Webhook,
 )
-from rootward.publish.delivery import Sink, problem_in
+from rootward.publish.delivery.sink import Sink, problem_in
 from rootward.publish.sinks.alertmanager import CompanionSink
 from rootward.publish.sinks.grafana import GrafanaSink
 from rootward.publish.sinks.remote import Settings

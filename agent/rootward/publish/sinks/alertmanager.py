@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from rootward.alert import COMPANION_NAME
 from rootward.config.notify import Alertmanager
-from rootward.publish.delivery import Parcel, Sent
+from rootward.model.alert import COMPANION_NAME
+from rootward.model.verdict import Verdict
+from rootward.publish.delivery.sink import Parcel, Sent
 from rootward.publish.sinks.endpoint import bearer
 from rootward.publish.sinks.remote import RemoteSink, Settings
 from rootward.publish.sinks.wording import TEST, Message, findings, inert
-from rootward.verdict import Verdict
 
 _LIFETIME_SECONDS, _TEST_LIFETIME_SECONDS = 600, 120
 _ALERTS_IN_A_REQUEST = 64

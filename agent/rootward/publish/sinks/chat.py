@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from rootward.publish.delivery import Parcel, Sent
+from rootward.model.verdict import Verdict
+from rootward.publish.delivery.sink import Parcel, Sent
 from rootward.publish.sinks.remote import RemoteSink
 from rootward.publish.sinks.topics import News, next_news
 from rootward.publish.sinks.wording import TEST, Message, findings, resolution
-from rootward.verdict import Verdict
 
 
 class ChatSink(RemoteSink):

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from rootward.config.values import Secret
-from rootward.publish.delivery import DeliveryError
+from rootward.publish.delivery.sink import DeliveryError
 
 MOST_REPLY_BYTES = 1024 * 1024
 

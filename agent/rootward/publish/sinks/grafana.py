@@ -7,10 +7,10 @@ import time
 from msgspec import Struct
 
 from rootward.config.notify import Grafana
+from rootward.model.verdict import Verdict
 from rootward.publish.sinks.endpoint import bearer, decoded
 from rootward.publish.sinks.remote import RemoteSink, Settings
 from rootward.publish.sinks.wording import TEST, Message, findings
-from rootward.verdict import Verdict
 
 TAG = "rootward"
 _PATH = "/api/annotations"

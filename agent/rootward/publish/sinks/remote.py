@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rootward.config.values import Secret
-from rootward.publish.delivery import Sink
+from rootward.publish.delivery.sink import Sink
 from rootward.publish.sinks.endpoint import Endpoint
 from rootward.publish.sinks.wording import Link
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rootward.config.notify import Slack
-from rootward.publish.delivery import DeliveryError, Sent
+from rootward.publish.delivery.sink import DeliveryError, Sent
 from rootward.publish.sinks.chat import ChatSink
 from rootward.publish.sinks.endpoint import bearer, decoded
 from rootward.publish.sinks.remote import Settings

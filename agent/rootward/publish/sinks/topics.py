@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rootward.publish.delivery import Sent
-from rootward.verdict import Verdict
+from rootward.model.verdict import Verdict
+from rootward.publish.delivery.sink import Sent
 
 TOGETHER_SECONDS = 900
 _SUSPECTS = 3

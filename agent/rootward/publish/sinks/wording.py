@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rootward.publish.text import accounted_for, named, printable, rolled_out
-from rootward.publish.units import change, moment, span
-from rootward.verdict import Evidence, RankedService, Verdict
+from rootward.model.verdict import Evidence, RankedService, Verdict
+from rootward.publish.text.units import change, moment, span
+from rootward.publish.text.verdict import accounted_for, named, printable, rolled_out
 
 _SERVICES, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
 _NAME_LENGTH, _TITLE_NAME_LENGTH, _SENTENCE_LENGTH, _LINK_LENGTH = 120, 60, 500, 2000

@@ -1,6 +1,6 @@
 """A simulated shop with a fault in it, as Prometheus would have scraped it."""
 
-from rootward.errors import InputError, suggest
+from rootward.model.errors import InputError, suggest
 from rootward.simulate.shop.layout import CALLS, CONFIG
 from rootward.simulate.shop.recording import Recording
 from rootward.simulate.shop.scenarios import SCENARIOS, Scenario

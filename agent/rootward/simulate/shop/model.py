@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.simulate.shop.layout import MISS_RATIO, SERVICES, VISITS_PER_SECOND, Service
 from rootward.simulate.shop.scenarios import Fault
 

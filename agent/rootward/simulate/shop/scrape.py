@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rootward.arrays import Floats
+from rootward.model.arrays import Floats
 from rootward.simulate.shop.layout import SERVICES, STEP
 from rootward.simulate.shop.model import Episode, Shop
 from rootward.simulate.shop.recording import Recording, Target

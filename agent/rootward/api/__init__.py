@@ -1,0 +1,1 @@
+"""One-off analyses of past data, as Python programs and the command line call them."""

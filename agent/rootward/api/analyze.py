@@ -1,0 +1,126 @@
+"""One verdict from past metrics."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+from msgspec.structs import asdict, replace
+
+from rootward.diagnose.pipeline import investigate
+from rootward.diagnose.ranking.evidence import MOST_EXAMPLES
+from rootward.model.errors import InputError
+from rootward.model.methods import AncestorStep, Method
+from rootward.model.naming import SERVICE_LABELS, Naming
+from rootward.model.series import plain_name
+from rootward.model.verdict import Skipped, Verdict
+from rootward.tables.call_graph import GraphSource, mismatches, named_as, read_call_graph
+from rootward.tables.dates import DateOrder
+from rootward.tables.files import read_table
+from rootward.tables.history import History, Losses, history_of
+from rootward.tables.outcome import outcome_name
+from rootward.tables.table import DecimalMark, Table
+from rootward.tables.time_column import is_time_name
+from rootward.tables.timestamps import Calendar
+
+log = logging.getLogger("rootward.api")
+
+
+def analyze(
+    table: pd.DataFrame | str | os.PathLike[str],
+    outcome: str,
+    incident_start: float | str | datetime | None = None,
+    graph: GraphSource = None,
+    method: Method = "auto",
+    *,
+    ancestors: AncestorStep | None = None,
+    timezone: str | tzinfo | None = None,
+    service_labels: Sequence[str] = (),
+    date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+) -> Verdict:
+    """Ranks the services that may have caused the change in the series `outcome`.
+
+    `table` is a DataFrame or a file, wide or long, with a `time` column or a time index. Without
+    `incident_start` the onset is searched for. `graph` is the path of a `caller,callee` CSV, or
+    such pairs. Times with no zone are in `timezone`, by default UTC. Bad input raises `InputError`,
+    and whatever had to be left out is logged as a warning.
+    """
+    _check_choice("method", method, get_args(Method))
+    _check_choice("ancestors", ancestors or "pairwise", get_args(AncestorStep))
+    _check_choice("decimal", decimal or ".", get_args(DecimalMark))
+    if isinstance(table, pd.DataFrame):
+        cells = Table(table, decimal)
+    elif isinstance(table, str | os.PathLike):
+        cells = read_table(Path(table), is_time_name, decimal=decimal)
+    else:
+        raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
+    calendar = Calendar(timezone, date_order)
+    history = history_of(cells, calendar, naming_by(service_labels))
+    start = calendar.incident_start(incident_start)
+    verdict = explain(
+        history, str(outcome), start, calendar, read_call_graph(graph), method, ancestors
+    )
+    if calendar.assumption:
+        log.info("%s", calendar.assumption)
+    for note in history.losses.notes:
+        log.warning("%s", note)
+    return verdict
+
+
+def _check_choice(name: str, given: str, allowed: tuple[str, ...]) -> None:
+    if given not in allowed:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {given!r}")
+
+
+def naming_by(service_labels: Sequence[str]) -> Naming:
+    """The given labels name a service ahead of the usual ones."""
+    labels = [service_labels] if isinstance(service_labels, str) else service_labels
+    return Naming([*map(plain_name, labels), *SERVICE_LABELS])
+
+
+def explain(
+    history: History,
+    outcome: str,
+    start: float | None,
+    calendar: Calendar,
+    graph: Sequence[tuple[str, str]],
+    method: Method,
+    ancestors: AncestorStep | None,
+) -> Verdict:
+    window = history.window
+    name = outcome_name(history, outcome)
+    first, last = window.times[0], window.times[-1]
+    if start is not None and not first <= start <= last:
+        raise InputError(
+            f"the incident start, {calendar.written(start)}, is outside the data, which run from "
+            f"{calendar.written(first)} to {calendar.written(last)}. {calendar.assumption}".strip()
+        )
+    services = {series.service for series in window.series}
+    graph = named_as(graph, services)
+    history.losses.notes += mismatches(graph, services)
+    diagnosis = investigate(
+        window, name, start=start, graph=graph, method=method, ancestors=ancestors
+    )
+    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(history.losses)))
+    return Verdict(
+        id=f"{outcome}-{int(diagnosis.onset or last)}",
+        revision=1,
+        state="firing",
+        slo=outcome,
+        **asdict(diagnosis),
+    )
+
+
+def _skipped(losses: Losses) -> list[Skipped]:
+    by_reason = defaultdict(list)
+    for name, (reason, _) in sorted(losses.skipped.items()):
+        by_reason[reason].append(name)
+    return [
+        Skipped(reason=reason, count=len(names), examples=tuple(names[:MOST_EXAMPLES]))
+        for reason, names in by_reason.items()
+    ]

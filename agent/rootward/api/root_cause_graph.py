@@ -1,0 +1,86 @@
+"""A root cause graph from a table of lifetimes."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+from msgspec.structs import replace
+
+from rootward.model.errors import InputError
+from rootward.survival.knowledge import Arrow
+from rootward.survival.options import GraphMethod, HazardModel
+from rootward.survival.result import RootCauseGraph
+from rootward.survival.screening import check_events
+from rootward.survival.study import outcome_name, study
+from rootward.tables.files import read_table
+from rootward.tables.names import folded
+from rootward.tables.survival_table import column_named, lifetimes_of
+from rootward.tables.table import DecimalMark, Table
+
+
+def root_cause_graph(
+    table: pd.DataFrame | str | os.PathLike[str],
+    duration: str,
+    event: str,
+    at: float | None = None,
+    *,
+    method: GraphMethod = "lifetimes",
+    model: HazardModel = "cox",
+    categorical: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    required: Iterable[Arrow] = (),
+    forbidden: Iterable[Arrow] = (),
+    decimal: DecimalMark | None = None,
+    encoding: str = "utf-8",
+) -> RootCauseGraph:
+    """Finds why some units fail early, from a DataFrame or a file with one row for each unit.
+
+    The column `duration` says how long a unit was observed, and `event` whether it then failed.
+    Every other column is a covariate, unless it is in `ignore`. `at` is the age of interest, by
+    default the median age at failure. `required` and `forbidden` are pairs of cause and effect, in
+    which `event` stands for the failure. Bad input raises `InputError`.
+    """
+    for given, kind in ((method, GraphMethod), (model, HazardModel), (decimal or ".", DecimalMark)):
+        if given not in get_args(kind):
+            raise InputError(f"{given!r} must be {' or '.join(map(repr, get_args(kind)))}")
+    if isinstance(table, pd.DataFrame):
+        cells = Table(table, decimal)
+    elif isinstance(table, str | os.PathLike):
+        expected = {folded(duration), folded(event)}
+        cells = read_table(
+            Path(table),
+            lambda name: folded(name) in expected,
+            encoding=encoding,
+            decimal=decimal,
+            # Or the versions 1.1 and 1.10 would be one number.
+            as_text=bool(categorical),
+        )
+    else:
+        raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
+    lifetimes = lifetimes_of(cells, duration, event, _names(categorical), _names(ignore))
+    check_events(lifetimes.events, where=f"column {event!r}: ")
+    names = lifetimes.covariates.columns.tolist()
+    outcome = outcome_name(names)
+
+    def node(name: str) -> str:
+        found = column_named(name, list(dict.fromkeys([*names, outcome, duration, event])))
+        return found if found in names else outcome
+
+    graph = study(
+        lifetimes.covariates,
+        lifetimes.durations,
+        lifetimes.events,
+        at=at,
+        method=method,
+        model=model,
+        categorical=lifetimes.categorical,
+        required=[(node(cause), node(effect)) for cause, effect in required],
+        forbidden=[(node(cause), node(effect)) for cause, effect in forbidden],
+    )
+    return replace(graph, notes=(*lifetimes.notes, *graph.notes))
+
+
+def _names(given: Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given

@@ -1,0 +1,51 @@
+"""New versions of a service, as its labels show them."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from rootward.baseline.derive.spans import lifetimes
+from rootward.baseline.window import Window
+from rootward.model.series import Labels
+from rootward.model.verdict import Rollout
+
+VERSION_LABELS = (
+    "service_version",
+    "app_version",
+    "app_kubernetes_io_version",
+    "version",
+    "container_image_tag",
+    "image",
+    "revision",
+    "pod_template_hash",
+)
+
+# A new version may take a while to get traffic, and its first rate comes a row or two late.
+_LONGEST_LEAD_SECONDS, _LATEST_ROWS = 900, 2
+
+
+def version_of(labels: Labels) -> tuple[str, str] | None:
+    """The label that gives a series' version, and its value."""
+    return next(((key, labels[key]) for key in VERSION_LABELS if key in labels), None)
+
+
+def rollouts_near(window: Window, onset: float) -> dict[str, Rollout]:
+    """For each service, a version that first appeared shortly before the onset."""
+    versions: defaultdict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(dict)
+    for at, series in enumerate(window.series):
+        if version := version_of(series.labels):
+            # The version in a runtime's or library's info metric is not the service's.
+            source = series.service, version[0], series.metric.partition("{")[0]
+            versions[source].setdefault(version[1], []).append(at)
+
+    times, found = window.times, {}
+    step = (times[-1] - times[0]) / max(len(times) - 1, 1)
+    for (service, label, _), by_value in sorted(versions.items()):
+        if len(by_value) < 2 or service in found:
+            continue
+        spans = {value: lifetimes(window, own).values() for value, own in by_value.items()}
+        began = sorted((min(rows)[0], value) for value, rows in spans.items() if rows)
+        for (old_row, old), (row, new) in pairwise(began):
+            is_near = -_LONGEST_LEAD_SECONDS <= times[row] - onset <= _LATEST_ROWS * step
+            if is_near and row > old_row + _LATEST_ROWS:
+                found[service] = Rollout(label=label, before=old, after=new, time=float(times[row]))
+    return found

@@ -1,1 +1,0 @@
-"""Why an outcome changed: arrays in, typed results out."""

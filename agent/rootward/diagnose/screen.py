@@ -1,0 +1,111 @@
+"""One pass over every series: which shifted, which stopped, and which can't be judged."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from rootward.baseline.window import in_chunks
+from rootward.diagnose.departure import Batch, Departures
+from rootward.diagnose.split import Split
+from rootward.model.arrays import Floats, Ints, Mask
+from rootward.stats import shift
+from rootward.topology.kinds import Kinds, Signal
+
+MIN_NORMAL_ROWS = 10
+OUTCOME_P_VALUE = 0.01
+CLEAR_SIZE = 1.5
+"""About 3.5 spreads throughout the incident."""
+MIN_SILENT_ROWS = 3
+STEADY_ROWS = 12
+"""A series has stopped only if it had no gap in this many rows before it fell silent."""
+
+
+@dataclass(frozen=True)
+class Screen:
+    """One entry for each series of the window."""
+
+    departures: Departures
+    judged: Mask
+    """It has enough of a baseline, and values in the incident."""
+    discovered: Mask
+    """Its KS test passed false-discovery control."""
+    stopped: Mask
+    """It fell silent near the onset, and stayed so."""
+    outcome_changed: bool
+
+    @property
+    def shifted(self) -> Mask:
+        """A few rows can't make a rank test significant, so rare values count as well."""
+        return self.discovered | (self.judged & (self.departures.rare >= 0.1))
+
+
+def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
+    signal = kinds.signal
+    counts_failures = (signal == Signal.ERRORS) & (kinds.harm > 0)
+    reference = Batch(*split.read(np.array([outcome])), signal[[outcome]])
+    parts, stopped = [], []
+    for some in in_chunks(np.arange(len(signal))):
+        normal, incident = split.read(some)
+        stopped.append(_stopped(normal, incident))
+        # A counter of failures is often created by the first failure.
+        unborn = np.flatnonzero(counts_failures[some] & (some != outcome))
+        unborn = unborn[shift.present(normal[unborn]) < MIN_NORMAL_ROWS]
+        normal[unborn] = np.nan_to_num(normal[unborn])
+        parts.append(Batch(normal, incident, signal[some]).departures(reference))
+    found = Departures(*map(np.concatenate, zip(*parts, strict=True)))
+
+    for newcomers, siblings in _new_pods(split, found):
+        normal = np.tile(_pooled(split.read(siblings)[0]), (len(newcomers), 1))
+        again = Batch(normal, split.read(newcomers)[1], signal[newcomers]).departures(reference)
+        for column, values in zip(found, again, strict=True):
+            column[newcomers] = values
+
+    judged = (found.normal_rows >= MIN_NORMAL_ROWS) & (found.incident_rows > 0)
+    discovered = np.zeros(len(judged), bool)
+    discovered[judged] = shift.discoveries(found.p_value[judged])
+    changed = _outcome_changed(reference, found, outcome, kinds.harm[outcome])
+    return Screen(found, judged, discovered, np.concatenate(stopped), changed)
+
+
+def _outcome_changed(rows: Batch, found: Departures, outcome: int, harm: int) -> bool:
+    """Often far out, or very far out for a while, or often rare, or shifted as a whole."""
+    shifted = found.p_value[outcome] < OUTCOME_P_VALUE
+    if harm * found.direction[outcome] < 0:
+        # It got better, unless its name misleads, so a few odd rows are not enough.
+        return bool(found.plain_size[outcome] >= 1.5 * CLEAR_SIZE or shifted)
+    return bool(
+        rows.outlying.mean() >= 0.1
+        or (rows.outlying.sum() >= 3 and found.plain_size[outcome] >= CLEAR_SIZE)
+        or rows.rare.sum() >= max(2, rows.rare.size / 4)
+        or shifted
+    )
+
+
+def _stopped(normal: Floats, incident: Floats) -> Mask:
+    seen = ~np.isnan(np.hstack([normal[:, -2 * STEADY_ROWS :], incident]))
+    silence = np.argmax(seen[:, ::-1], axis=1)
+    before = seen.shape[1] - 1 - silence[:, None] - np.arange(STEADY_ROWS)
+    steady = np.take_along_axis(seen, before, axis=1).all(axis=1) & (before[:, -1] >= 0)
+    stopped: Mask = steady & (silence >= max(MIN_SILENT_ROWS, incident.shape[1] / 2))
+    return stopped
+
+
+def _new_pods(split: Split, found: Departures) -> list[tuple[Ints, Ints]]:
+    """Pods too young for a baseline, each group with all the pods that report the same metric."""
+    young = (found.normal_rows < MIN_NORMAL_ROWS) & (found.incident_rows > 0)
+    if not young.any():
+        return []
+    workloads = defaultdict(list)
+    for position, series in enumerate(split.window.series):
+        if series.pod is not None:
+            workloads[series.service, series.metric].append(position)
+    groups = map(np.array, workloads.values())
+    return [(pods[young[pods]], pods) for pods in groups if young[pods].any()]
+
+
+def _pooled(pods: Floats) -> Floats:
+    """One pod's value for each row, taking the pods in turn so that their spread is kept."""
+    rows = np.arange(pods.shape[1])
+    pooled: Floats = np.sort(pods, axis=0)[rows % np.maximum(shift.present(pods.T), 1), rows]
+    return pooled

@@ -1,0 +1,1 @@
+"""Samples in, verdicts out. The live agent, a replay and the demo all run on it."""

@@ -1,0 +1,71 @@
+"""The work that the engine hands to the analyst. Nothing in a job changes afterwards."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rootward.baseline.ring import History
+from rootward.baseline.window import Window
+from rootward.detect.watch import Incident
+from rootward.model.arrays import Floats, Ints
+from rootward.model.series import Series
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One scope's history at one moment."""
+
+    scope: str | None
+    history: History
+    series: Mapping[int, Series]
+    """By position in the history."""
+    outcomes: Sequence[tuple[Series, History]]
+
+    def window(self) -> Window:
+        """The outcomes first, then every series by name, whatever order they arrived in."""
+        chosen = sorted(self.series, key=lambda at: self.series[at].name)
+        times, count = self.history.times, len(self.outcomes)
+        positions = np.array([0] * count + chosen, np.intp)
+        outcomes = np.full((count, len(times)), np.nan)
+        for line, (_, past) in zip(outcomes, self.outcomes, strict=True):
+            line[len(times) - len(past.times) :] = past.read(np.array([0]))[0]
+
+        def read(wanted: Ints) -> Floats:
+            values = self.history.read(positions[wanted])
+            values[wanted < count] = outcomes[wanted[wanted < count]]
+            return values
+
+        series = [*(outcome for outcome, _ in self.outcomes), *(self.series[at] for at in chosen)]
+        return Window(times, series, read, np.ones(len(times), bool))
+
+
+@dataclass(frozen=True)
+class Review:
+    """Analyse the scene's one outcome."""
+
+    incident: Incident
+    scene: Scene
+
+
+@dataclass(frozen=True)
+class Amend:
+    """The incident's outside alerts have changed."""
+
+    incident: Incident
+
+
+@dataclass(frozen=True)
+class Resolve:
+    incident: Incident
+    time: float
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """Bring the moment matrices of these scopes up to date, and drop those of any other."""
+
+    scenes: Sequence[Scene]
+
+
+Job = Review | Amend | Resolve | Refresh

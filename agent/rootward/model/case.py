@@ -1,0 +1,26 @@
+"""A verdict with the data behind it: all that a report needs."""
+
+from dataclasses import dataclass
+
+from rootward.model.arrays import Floats, Mask
+from rootward.model.series import Series
+from rootward.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """The outcome first, then the series in evidence, then as many others as there is room for."""
+
+    times: Floats
+    series: tuple[Series, ...]
+    values: Floats
+    """`[series, row]`, with NaN for gaps. Counters are rates."""
+    normal: Mask
+    """False for the rows of earlier incidents."""
+
+
+@dataclass(frozen=True)
+class Case:
+    verdict: Verdict
+    exhibit: Exhibit | None
+    """None if the analysis failed, or the data is no longer held."""

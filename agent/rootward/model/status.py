@@ -1,0 +1,119 @@
+"""Unchanging views of the running agent, for the threads that report on it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from rootward.model.verdict import Verdict
+
+SloState = Literal["ok", "pending", "firing", "no_data"]
+GraphState = Literal["found", "inconclusive", "insufficient_data", "failed"]
+
+
+@dataclass(frozen=True)
+class SloStatus:
+    name: str
+    state: SloState
+    value: float
+    burn_rates: Mapping[int, float]
+    """By the window's length in seconds."""
+    matched: int
+    scope: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} in {self.scope}" if self.scope else self.name
+
+    def without_data(self) -> "SloStatus":
+        state: SloState = "firing" if self.state == "firing" else "no_data"
+        return replace(self, state=state, value=math.nan, burn_rates={})
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputStatus:
+    connected: bool = False
+    kafka_errors: int = 0
+    lags: Mapping[str, int] = field(default_factory=dict)
+    records: int = 0
+    samples: int
+    dropped: Mapping[str, int]
+    alerts: Mapping[str, int] = field(default_factory=dict)
+    series: int
+    history_seconds: float
+    row_time: float | None
+    slos: tuple[SloStatus, ...]
+    silent_seconds: float = 0
+
+    @staticmethod
+    def joined(parts: Sequence["InputStatus"]) -> "InputStatus":
+        """Totals, and of the rest the worst. A replica that stands by has no parts."""
+        return InputStatus(
+            connected=all(part.connected for part in parts),
+            kafka_errors=sum(part.kafka_errors for part in parts),
+            lags=_summed(part.lags for part in parts),
+            records=sum(part.records for part in parts),
+            samples=sum(part.samples for part in parts),
+            dropped=_summed(part.dropped for part in parts),
+            alerts=_summed(part.alerts for part in parts),
+            series=sum(part.series for part in parts),
+            history_seconds=min((part.history_seconds for part in parts if part.series), default=0),
+            row_time=min((part.row_time for part in parts if part.row_time), default=None),
+            slos=tuple(slo for part in parts for slo in part.slos),
+            silent_seconds=min((part.silent_seconds for part in parts), default=0),
+        )
+
+
+def _summed(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for count in counts:
+        total.update(count)
+    return total
+
+
+@dataclass(frozen=True)
+class SnapshotStatus:
+    written_at: float | None
+    failures: int
+
+
+@dataclass(frozen=True)
+class SinkStatus:
+    name: str
+    waiting: int
+    delivered: int
+    failures: int
+    given_up: int
+
+
+@dataclass(frozen=True)
+class GraphCause:
+    variable: str
+    level: str
+    role: str
+    effect: float
+    """The log hazard ratio of the level, or of a typical step in a number."""
+
+
+@dataclass(frozen=True)
+class GraphStatus:
+    scope: str | None
+    state: GraphState
+    time: float
+    units: Mapping[str, int]
+    causes: tuple[GraphCause, ...]
+
+
+@dataclass(frozen=True)
+class Status:
+    input: InputStatus
+    firing: tuple[Verdict, ...]
+    shards: int = 1
+    analyses: int = 0
+    analysis_seconds: float = 0
+    analysis_failures: int = 0
+    jobs_waiting: int = 0
+    sinks: tuple[SinkStatus, ...] = ()
+    snapshots: SnapshotStatus | None = None
+    graphs: tuple[GraphStatus, ...] = ()

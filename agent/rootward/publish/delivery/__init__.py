@@ -1,0 +1,1 @@
+"""Gets each verdict to each sink, in order and through failures."""

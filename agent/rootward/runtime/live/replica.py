@@ -1,0 +1,166 @@
+"""An agent in a group: it has a shard for each thing that Kafka's consumer group assigns it.
+
+With a routed topic that is each partition, and with it some scopes. Otherwise whoever holds the
+first partition reads them all, and the others stand by.
+"""
+
+import logging
+import threading
+import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rootward.config.schema import Config
+from rootward.ingest.batch import Partition
+from rootward.ingest.kafka.membership import Bookmark, Membership
+from rootward.publish.delivery.sink import Sink
+from rootward.runtime.live.group_outbox import GroupOutbox, Receipts
+from rootward.runtime.live.lone import ShardFactory
+from rootward.runtime.live.published import published, reading
+from rootward.runtime.live.shard import Shard
+from rootward.runtime.routing.packer import partition_of
+from rootward.runtime.state.saved import SavedShard
+from rootward.throttle import Throttle
+
+log = logging.getLogger(__name__)
+
+_TURN_SECONDS, _COMMIT_SECONDS, _LEAVE_SECONDS = 0.2, 1, 3
+
+
+class OwnerNote(Struct, frozen=True):
+    """Committed with each offset, for the partition's next owner."""
+
+    tenure: str
+    partitions: int
+    """Of the topic, when the group first read it. Routers never use more."""
+    receipts: Receipts
+
+
+class _Tenure(NamedTuple):
+    id: str
+    shard: Shard
+    partitions: int
+    first_offset: int
+
+
+class Replica:
+    snapshots = None
+
+    def __init__(self, config: Config, sinks: Sequence[Sink], new_shard: ShardFactory) -> None:
+        kafka, self._is_routed = config.kafka, bool(config.kafka.routed_topic)
+        if kafka.routed_topic:
+            kafka = replace(reading(kafka, kafka.routed_topic), format="routed", formats={})
+        self._config, self._new_shard = replace(config, kafka=kafka), new_shard
+        self._group = Membership(kafka, str(kafka.group), OwnerNote, lambda topics: topics[:1])
+        self._tenures: dict[Partition, _Tenure] = {}
+        self._unused: set[Partition] = set()
+        self._notes: dict[Partition, OwnerNote | None] = {}
+        self._commit_anyway = Throttle(_COMMIT_SECONDS)
+        self.outbox = GroupOutbox(sinks, lambda: self._group.in_force)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._follow_group, name="group", daemon=True)
+        self._thread.start()
+
+    @property
+    def shards(self) -> list[Shard]:
+        return [tenure.shard for tenure in list(self._tenures.values())]
+
+    @property
+    def connected(self) -> bool:
+        """False also while a partition is assigned but cannot be taken over."""
+        if owned := self._owned():
+            return self._group.in_force and all(at in self._tenures for at in owned)
+        return self._group.connected
+
+    def _owned(self) -> set[Partition]:
+        """The assigned partitions that carry a shard."""
+        return {
+            at for at in self._group.owned if self._is_routed or at.partition == 0
+        } - self._unused
+
+    def _follow_group(self) -> None:
+        while not self._stopping.is_set():
+            with self._group.trying():
+                self._turn()
+        with self._group.trying():
+            if self._group.in_force:
+                self._commit(always=True)
+        self._group.leave()
+
+    def _turn(self) -> None:
+        group = self._group
+        if not group.settle():
+            return
+        owned = self._owned()
+        if self._tenures and not group.in_force:
+            self._release_lost(owned)
+        if self._tenures:
+            self._commit(always=not group.in_force)
+        if gained := owned - self._tenures.keys():
+            self._take(gained)
+        self._stopping.wait(_TURN_SECONDS)
+
+    def _release_lost(self, owned: set[Partition]) -> None:
+        """A partition that came back after another replica had it has moved on, too."""
+        bookmarks = self._group.bookmarks(owned & self._tenures.keys())
+        for partition, tenure in list(self._tenures.items()):
+            note = bookmarks[partition].note if partition in bookmarks else None
+            if partition not in owned or (note and note.tenure != tenure.id):
+                log.info("handing over partition %d", partition.partition)
+                del self._tenures[partition]
+                tenure.shard.stop()
+                self.outbox.release(set(tenure.shard.analyst.cases))
+
+    def _take(self, partitions: set[Partition]) -> None:
+        group = self._group
+        bookmarks = group.bookmarks({*partitions, group.first})
+        notes = {at: note for at, (_, note) in bookmarks.items() if note}
+        count = min(
+            (group.partition_count(group.first.topic), *(n.partitions for n in notes.values()))
+        )
+        for at in (at for at in partitions if at.partition >= count):
+            log.warning("partition %d was added later, and stays unused", at.partition)
+            self._unused.add(at)
+        incidents = published(self._config.kafka)
+        for at in sorted(partitions - self._unused):
+            number = at.partition if self._is_routed else None
+            own = [one for one in incidents if number in (None, partition_of(one[0].scope, count))]
+            receipts = notes[at].receipts if at in notes else {}
+            note, offset = OwnerNote(uuid.uuid4().hex, count, receipts), 0
+            if at in bookmarks:
+                offset = bookmarks[at].offset
+            # The claim comes first: it fails if the partition has moved on in the meantime.
+            group.commit({at: Bookmark(offset, note)})
+            log.info("taking over partition %d", at.partition)
+            self.outbox.take_over(own, receipts)
+            saved = SavedShard.after(revisions[-1] for revisions in own)
+            shard = self._new_shard(self._config, self.outbox, saved, number)
+            self._tenures[at] = _Tenure(note.tenure, shard, count, offset)
+
+    def _commit(self, *, always: bool) -> None:
+        """Soon after each delivery, since a crash repeats what no commit has recorded."""
+        bookmarks = {at: self._bookmark(at, tenure) for at, tenure in self._tenures.items()}
+        notes = {at: note for at, (_, note) in bookmarks.items()}
+        if self._commit_anyway.allows() or always or notes != self._notes:
+            self._group.commit(bookmarks)
+            self._notes = notes
+
+    def _bookmark(self, partition: Partition, tenure: _Tenure) -> Bookmark[OwnerNote]:
+        shard = tenure.shard
+        note = OwnerNote(tenure.id, tenure.partitions, self.outbox.receipts(shard.analyst.cases))
+        # No owner resumes from the offset. It is there for the tools that show a group's lag.
+        return Bookmark(shard.positions.get(partition, tenure.first_offset), note)
+
+    def tend(self) -> None:
+        if not self._thread.is_alive():
+            raise RuntimeError("the group thread died")
+        self.outbox.follow_ownership()
+
+    def stop(self) -> None:
+        for shard in self.shards:
+            shard.stop()
+        self._stopping.set()
+        self._thread.join(_LEAVE_SECONDS)

@@ -1,0 +1,155 @@
+"""The routes."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Protocol
+
+from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client.exposition import choose_encoder
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from rootward.ingest.alertmanager import Notice, notices_in
+from rootward.model.case import Case
+from rootward.model.errors import InputError
+from rootward.model.status import Status
+from rootward.model.verdict import Verdict
+from rootward.publish import pages
+from rootward.publish.metrics import StatusCollector
+from rootward.runtime.web.access import USER, Access
+from rootward.survival.tracking.finding import Finding
+
+MOST_BODY_BYTES = 1024 * 1024
+_BODY_SECONDS = 10
+_PRIVATE = {
+    "content-security-policy": pages.CONTENT_SECURITY_POLICY,
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-store",
+}
+
+
+class Agent(Protocol):
+    def status(self) -> Status: ...
+
+    def cases(self) -> dict[str, Case]: ...
+
+    def findings(self) -> Sequence[Finding]: ...
+
+    def receive(self, notices: Sequence[Notice]) -> bool: ...
+
+
+class _Routes:
+    """Plain methods run in a thread pool, so that a slow page never delays a probe."""
+
+    def __init__(self, agent: Agent, access: Access) -> None:
+        self._agent, self._access = agent, access
+        self._registry = CollectorRegistry()
+        self._registry.register(StatusCollector(agent.status))
+        ProcessCollector(registry=self._registry)
+
+    async def healthz(self, _: Request) -> Response:
+        # Only the process itself counts: restarting the agent would not bring Kafka back.
+        return PlainTextResponse("ok\n")
+
+    async def metrics(self, request: Request) -> Response:
+        encode, content_type = choose_encoder(request.headers.get("accept", ""))
+        return Response(encode(self._registry), headers={"content-type": content_type})
+
+    def index(self, request: Request) -> Response:
+        self._require(self._access.allows(request))
+        slos, findings = self._agent.status().input.slos, self._agent.findings()
+        page = pages.index_page(slos, self._verdicts(), self._access.path, findings)
+        return Response(page, headers=_PRIVATE, media_type="text/html")
+
+    def index_json(self, request: Request) -> Response:
+        self._require(self._access.allows(request))
+        slos, verdicts = self._agent.status().input.slos, self._verdicts()
+        body = pages.index_json(slos, verdicts, self._access.path)
+        return Response(body, headers=_PRIVATE, media_type="application/json")
+
+    def report(self, request: Request) -> Response:
+        incident = request.path_params["incident"]
+        self._require(self._access.allows_report(request, incident))
+        if (case := self._agent.cases().get(incident)) is None:
+            raise HTTPException(
+                404, "This agent holds no such incident. It keeps only recent ones."
+            )
+        page = pages.report_page(case, "../" if self._access.allows(request) else None)
+        return Response(page, headers=_PRIVATE, media_type="text/html")
+
+    def lifetimes(self, request: Request) -> Response:
+        from rootward.publish.pages.finding import lifetimes_page
+
+        page = lifetimes_page(self._finding(request), "./")
+        return Response(page, headers=_PRIVATE, media_type="text/html")
+
+    def lifetimes_json(self, request: Request) -> Response:
+        body = self._finding(request).to_json()
+        return Response(body, headers=_PRIVATE, media_type="application/json")
+
+    def _finding(self, request: Request) -> Finding:
+        self._require(self._access.allows(request))
+        for finding in self._agent.findings():
+            if finding.scope == request.query_params.get("scope"):
+                return finding
+        raise HTTPException(404, "This agent has no such lifetimes yet. Its index lists them.")
+
+    async def alerts(self, request: Request) -> Response:
+        self._require(self._access.allows(request))
+        # A web page can post other types to loopback without asking first.
+        if not request.headers.get("content-type", "").lower().startswith("application/json"):
+            raise HTTPException(415, "Send application/json.")
+        try:
+            notices = notices_in(await _body(request))
+        except InputError as error:
+            raise HTTPException(400, str(error)) from None
+        if not self._agent.receive(notices):
+            # Alertmanager retries only a 5xx, and on a new connection may reach the owner.
+            problem = "Too many alerts, or they belong to another replica."
+            raise HTTPException(503, problem, {"connection": "close"})
+        return PlainTextResponse("ok\n")
+
+    def _verdicts(self) -> list[Verdict]:
+        verdicts = (case.verdict for case in self._agent.cases().values())
+        return sorted(verdicts, key=lambda v: (v.state != "firing", -(v.alerted or 0)))
+
+    def _require(self, allowed: bool) -> None:
+        if allowed:
+            return
+        if not self._access.has_token:
+            raise HTTPException(403, "Set http.token to use this from anywhere but localhost.")
+        challenge = {"www-authenticate": 'Basic realm="Rootward"'}
+        raise HTTPException(401, f"Sign in as {USER}, with the token as password.", challenge)
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MOST_BODY_BYTES:
+                    raise HTTPException(413, f"A body may have {MOST_BODY_BYTES:,} bytes.")
+    except TimeoutError:
+        raise HTTPException(408) from None
+    return bytes(body)
+
+
+def application(agent: Agent, access: Access) -> Starlette:
+    routes = _Routes(agent, access)
+    return Starlette(
+        routes=[
+            Route("/healthz", routes.healthz),
+            Route("/metrics", routes.metrics),
+            Route("/", routes.index),
+            Route("/index.json", routes.index_json),
+            Route("/incidents/{incident:path}", routes.report),
+            Route("/lifetimes", routes.lifetimes),
+            Route("/lifetimes.json", routes.lifetimes_json),
+            Route("/alerts", routes.alerts, methods=["POST"]),
+        ]
+    )

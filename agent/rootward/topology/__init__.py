@@ -1,0 +1,1 @@
+"""What a series is about and what it measures, from its name and labels."""

@@ -1,0 +1,1 @@
+"""Synthetic systems with known causes, for the benchmarks and the tests."""

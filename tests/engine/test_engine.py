@@ -1,0 +1,88 @@
+import os
+import random
+
+from rootward.engine import analyst
+from rootward.model.verdict import Diagnosis, RankedService
+from rootward.simulate import shop
+from tests.support.agent import rootward, write_config
+from tests.support.streams import LATENCY_SLO, T, record, replayed, slow_database
+
+
+def test_an_incident_is_explained_and_then_resolved_under_one_id():
+    _, verdicts = replayed(slow_database(rows=260))
+    first, last = verdicts[0], verdicts[-1]
+    assert {verdict.id for verdict in verdicts} == {f"latency-{T + 161 * 15}"}
+    assert [verdict.revision for verdict in verdicts] == list(range(1, len(verdicts) + 1))
+    assert (first.state, first.ranking[0].service) == ("firing", "db")
+    assert (last.state, last.status, last.ranking[0].service) == ("resolved", "found", "db")
+    assert last.onset == T + 160 * 15
+
+
+def test_a_revision_is_published_only_when_the_answer_changes(monkeypatch):
+    answers = iter(["db", "db", "cache", "cache", "cache", "cache"])
+
+    def diagnose(*_, **__):
+        entry = RankedService(service=next(answers), role="cause", score=1, share=None, evidence=())
+        return Diagnosis(onset=None, status="found", reason="", ranking=(entry,))
+
+    monkeypatch.setattr(analyst, "investigate", diagnose)
+    _, verdicts = replayed(slow_database())
+    assert [(v.revision, v.ranking[0].service) for v in verdicts] == [(1, "db"), (2, "cache")]
+
+
+def test_a_failed_analysis_says_so_and_ranks_nothing(monkeypatch):
+    monkeypatch.setattr(analyst, "investigate", lambda *_, **__: 1 / 0)
+    replay, [verdict] = replayed(slow_database())
+    assert (verdict.status, verdict.ranking) == ("inconclusive", ())
+    assert "failed" in verdict.reason
+    assert replay.analyst.failures > 0
+
+
+def test_a_breach_just_after_the_first_start_is_reported_without_a_ranking():
+    _, verdicts = replayed(slow_database(rows=12, faulty=range(4, 12), step=10), step="10s")
+    assert [(v.status, v.ranking) for v in verdicts] == [("insufficient_data", ())]
+
+
+def test_an_earlier_incident_does_not_blunt_the_baseline():
+    _, verdicts = replayed(slow_database(rows=330, faulty={*range(100, 220), *range(300, 330)}))
+    last = verdicts[-1]
+    assert (last.state, last.onset, last.status) == ("firing", T + 300 * 15, "found")
+    assert last.ranking[0].evidence[0].before < 0.02
+
+
+def test_a_lasting_change_becomes_the_new_normal():
+    rows = 120 + 1440 + 20
+    records = [*slow_database(rows, faulty=range(rows - 20, rows))]
+    records += [
+        record("replicas", 15 * row, 3 + (row >= 120), service="mail") for row in range(rows)
+    ]
+    _, verdicts = replayed(records)
+    assert verdicts[-1].ranking[0].service == "db"
+    assert all(entry.service != "mail" for verdict in verdicts for entry in verdict.ranking)
+
+
+def test_a_stream_that_resumes_after_a_year_is_followed():
+    old = [record("request_seconds", -365 * 86400 + 15 * n, 0.1, service="web") for n in range(9)]
+    assert replayed([*old, *slow_database()])[1] == replayed(slow_database())[1]
+
+
+def test_replays_agree_whatever_the_hash_seed_and_the_order_of_series(tmp_path):
+    config = write_config(tmp_path, {"slos": [LATENCY_SLO]})
+    records, outputs = list(slow_database(rows=260)), set()
+    for seed in range(5):
+        random.Random(seed).shuffle(records)
+        (tmp_path / "records.jsonl").write_bytes(b"\n".join(records))
+        env = {**os.environ, "PYTHONHASHSEED": str(seed)}
+        result = rootward(
+            "replay", tmp_path / "records.jsonl", "--config", config, "--json", env=env
+        )
+        outputs.add(result.stdout)
+    assert len(outputs) == 1
+    assert '"found"' in outputs.pop()
+
+
+def test_stored_moments_give_the_verdict_that_the_ring_alone_gives(monkeypatch):
+    records = list(shop.simulate("slow-disk", seed=2).records())
+    _, with_moments = replayed(records, **shop.CONFIG)
+    monkeypatch.setattr(analyst.WorkingSet, "stored", lambda _: None)
+    assert replayed(records, **shop.CONFIG)[1] == with_moments

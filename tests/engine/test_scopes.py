@@ -1,0 +1,79 @@
+import time
+from threading import Event
+
+from rootward.engine import analyst
+from rootward.ingest.recording import batched
+from rootward.runtime.live.worker import TimeLimit
+from rootward.runtime.replay import Replay
+from rootward.runtime.state.saved import SavedShard
+from tests.support.live_engine import streamed
+from tests.support.streams import T, config, replayed, slow_database
+
+SCOPED = {"scope_label": "namespace"}
+
+
+def namespaces():
+    yield from slow_database(260, culprit="db", namespace="eu")
+    yield from slow_database(260, culprit="cache", seed=1, namespace="us")
+    yield from slow_database(260, faulty=(), seed=2, namespace="calm")
+
+
+def test_one_slo_serves_each_scope_with_a_baseline_of_its_own():
+    run, verdicts = replayed(namespaces(), **SCOPED)
+    ended = {v.id: (v.scope, [e.service for e in v.ranking]) for v in verdicts if v.resolved}
+    assert ended == {
+        f"latency-eu-{T + 161 * 15}": ("eu", ["db"]),
+        f"latency-us-{T + 161 * 15}": ("us", ["cache"]),
+    }
+    assert verdicts[0].ranking[0].evidence[0].series == "disk_wait_seconds"
+    assert {slo.scope for slo in run.engine.status().slos} == {"eu", "us", "calm"}
+
+
+def test_scopes_are_capped_and_one_that_is_gone_makes_room():
+    run, _ = replayed(namespaces(), **SCOPED, limits={"scopes": 2})
+    assert (len(run.engine.status().slos), run.engine.dropped["scope_limit"]) == (2, 1)
+    records = [*slow_database(20, faulty=(), namespace="old"), *slow_database(260, namespace="new")]
+    run, _ = replayed(records, **SCOPED, baseline="15m")
+    assert [slo.scope for slo in run.engine.status().slos] == ["new"]
+
+
+def test_a_new_owner_carries_on_under_the_same_id_and_repeats_nothing():
+    records = list(slow_database(rows=330, faulty={*range(100, 120), *range(260, 290)}))
+    _, undisturbed = replayed(records)
+    published, saved = undisturbed[:-1], SavedShard.after(undisturbed[-3:-1])
+    assert [verdict.state for verdict in published] == ["firing", "resolved", "firing"]
+    heir = Replay(config())
+    heir.analyst.cases = {case.verdict.id: case for case in saved.cases}
+    heir.engine.restore(saved.engine)
+    [last] = heir.verdicts(batched(records[7 * 50 :], "log"))
+    expected = undisturbed[-1]
+    assert (last.id, last.revision, last.resolved) == (expected.id, 2, expected.resolved)
+
+
+def test_an_incident_that_never_ends_stops_costing_anything(monkeypatch):
+    analyses, investigate = [], analyst.investigate
+    monkeypatch.setattr(
+        analyst, "investigate", lambda *a, **k: analyses.append(1) or investigate(*a, **k)
+    )
+    run, verdicts = streamed(slow_database(3000, faulty=range(160, 3000)), 500, baseline="1h")
+    assert [(v.state, v.ranking[0].service) for v in verdicts] == [("firing", "db")]
+    assert len(analyses) < 10
+    assert len(run.engine.store.ring) < 300
+
+
+def test_an_analysis_that_overruns_says_so_and_the_next_is_tried(monkeypatch):
+    calls, release, investigate = [], Event(), analyst.investigate
+
+    def stuck_once(*arguments, **options):
+        if not calls:
+            calls.append(time.monotonic())
+            release.wait(60)
+        return investigate(*arguments, **options)
+
+    monkeypatch.setattr(analyst, "investigate", stuck_once)
+    run = Replay(config())
+    run.analyst = analyst.Analyst(config(), (), TimeLimit(3))
+    first, second = run.verdicts(batched(slow_database(), "test"))
+    release.set()
+    assert (first.status, first.ranking, "too long" in first.reason) == ("inconclusive", (), True)
+    assert (second.revision, second.status) == (2, "found")

@@ -1,0 +1,104 @@
+import random
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rootward.ingest.recording import batched, read_recording
+from rootward.model.errors import InputError
+from rootward.runtime.state.archive import DamagedError, read_snapshot, write_snapshot
+from rootward.runtime.state.keeper import Keeper
+from rootward.simulate import shop
+from tests.support.snapshots import resumed, snapshot_after
+from tests.support.streams import LATENCY_SLO, held, replayed, slow_database
+
+RECORDS = list(slow_database(rows=260))
+MID_INCIDENT = 7 * 190
+FIXTURES = Path(__file__).parent / "format-1"
+
+
+@pytest.fixture
+def path(tmp_path):
+    write_snapshot(tmp_path / "snapshot.npz", snapshot_after(RECORDS[:MID_INCIDENT])[0])
+    return tmp_path / "snapshot.npz"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_stop_at_any_record_changes_no_verdict(tmp_path, seed):
+    records = list(shop.simulate("payment-errors", seed).records())
+    settings = {"slos": [*shop.CONFIG["slos"], {"name": "usual", "series": LATENCY_SLO["series"]}]}
+    cut = random.Random(seed).randrange(int(0.65 * len(records)), len(records))
+    snapshot, before = snapshot_after(records[:cut], **settings)
+    write_snapshot(tmp_path / "snapshot.npz", snapshot)
+    _, after = resumed(
+        read_snapshot(tmp_path / "snapshot.npz"), batched(records[cut:], "test"), **settings
+    )
+    assert before + after == replayed(records, **settings)[1]
+    assert any(verdict.state == "resolved" for verdict in before + after)
+
+
+def test_any_flipped_bit_or_cut_is_noticed_or_harmless(path):
+    whole, rng = path.read_bytes(), random.Random(0)
+    expected = resumed(read_snapshot(path), batched(RECORDS[MID_INCIDENT:], "test"))[1]
+    noticed = 0
+    for _ in range(60):
+        at = rng.randrange(len(whole))
+        flipped = whole[:at] + bytes([whole[at] ^ 1 << rng.randrange(8)]) + whole[at + 1 :]
+        path.write_bytes(rng.choice([flipped, whole[:at]]))
+        try:
+            snapshot = read_snapshot(path)
+        except DamagedError:
+            noticed += 1
+        else:
+            assert resumed(snapshot, batched(RECORDS[MID_INCIDENT:], "test"))[1] == expected
+    assert noticed > 40
+
+
+def test_a_snapshot_from_a_newer_version_is_refused_untouched(tmp_path):
+    np.savez(tmp_path / "snapshot.npz", format=np.array(2))
+    before = (tmp_path / "snapshot.npz").read_bytes()
+    with pytest.raises(InputError, match="newer"):
+        Keeper(tmp_path).load()
+    assert (tmp_path / "snapshot.npz").read_bytes() == before
+
+
+def test_a_snapshot_holds_no_pickle(path):
+    with zipfile.ZipFile(path) as archive:
+        members = [np.load(archive.open(name), allow_pickle=False) for name in archive.namelist()]
+    assert {member.dtype.kind for member in members} <= set("biuf")
+
+
+def test_two_agents_cannot_share_a_folder(tmp_path):
+    first = Keeper(tmp_path)
+    with pytest.raises(InputError, match="another agent"):
+        Keeper(tmp_path)
+    assert first.load() is None
+
+
+def test_a_removed_slo_resolves_and_a_new_one_has_a_past(path):
+    new = {**LATENCY_SLO, "name": "renamed"}
+    _, verdicts = resumed(read_snapshot(path), batched(RECORDS[MID_INCIDENT:], "t"), slos=[new])
+    assert (verdicts[0].slo, verdicts[0].state) == ("latency", "resolved")
+    assert (verdicts[-1].slo, verdicts[-1].state) == ("renamed", "resolved")
+    assert verdicts[-1].outcome.before == pytest.approx(0.16, abs=0.01)
+
+
+def test_series_that_are_now_excluded_or_read_differently_go_and_the_rest_stay(path):
+    rest = batched(RECORDS[MID_INCIDENT:], "test")
+    changes = {"exclude": ['{service="cache"}'], "counters": ["memory_bytes"], "baseline": "2h"}
+    run, _ = resumed(read_snapshot(path), rest, **changes)
+    assert np.isfinite(held(run, 'disk_wait_seconds{service="db"}')).all()
+    assert np.isnan(held(run, 'memory_bytes{service="db"}')[:190]).all()
+    assert all(series.service != "cache" for series in run.engine.table.series if series)
+
+
+def test_the_snapshot_and_recording_of_format_1_still_open():
+    snapshot = read_snapshot(FIXTURES / "snapshot.npz")
+    [case] = snapshot.shard.cases
+    assert (case.verdict.state, case.exhibit.values.shape[1]) == ("firing", len(case.exhibit.times))
+    assert sum(offset for _, offset in snapshot.shard.positions) == MID_INCIDENT
+    assert len(snapshot.outbox.sinks["webhook"].waiting) == 1
+    run, verdicts = resumed(snapshot, read_recording(FIXTURES / "rest.jsonl.gz"))
+    assert (verdicts[-1].id, verdicts[-1].state) == (case.verdict.id, "resolved")
+    assert np.isfinite(held(run, 'disk_wait_seconds{service="db"}')).sum() == 260

@@ -1,0 +1,25 @@
+"""A replay that is stopped, saved and resumed."""
+
+from rootward.ingest.recording import batched
+from rootward.publish.delivery.outbox import Outbox
+from rootward.runtime.replay import Replay
+from rootward.runtime.state.saved import SavedShard, Snapshot
+from tests.support.streams import config
+
+
+def snapshot_after(records, **settings):
+    """The snapshot of an agent that is still holding its last rows open, and its verdicts."""
+    run, verdicts = Replay(config(**settings)), []
+    for batch in batched(records, "test"):
+        run.engine.accept(run.intake.samples(batch))
+    while (jobs := run.engine.close_row(run.engine.store.clock.now - 30)) is not None:
+        verdicts += filter(None, map(run.analyst.work, jobs))
+    shard = SavedShard(run.engine.saved(), list(run.analyst.cases.values()))
+    return Snapshot(shard, Outbox([]).saved()), verdicts
+
+
+def resumed(snapshot, batches, **settings):
+    run = Replay(config(**settings))
+    run.analyst.cases = {case.verdict.id: case for case in snapshot.shard.cases}
+    verdicts = list(filter(None, map(run.analyst.work, run.engine.restore(snapshot.shard.engine))))
+    return run, verdicts + list(run.verdicts(batches))
