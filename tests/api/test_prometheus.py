@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 import trustme
 
-from rootward.api.prometheus import queried_history, range_around
+from rootward.api.prometheus import queried_metrics, range_around
 from rootward.cli import main
 from rootward.ingest.prometheus import client
-from rootward.ingest.prometheus.client import Access, PrometheusApi
+from rootward.ingest.prometheus.client import Credentials, PrometheusApi
 from rootward.model.naming import Naming
 from tests.support.processes import free_port, program
 from tests.support.prometheus import Prometheus
@@ -104,9 +104,9 @@ def test_a_range_past_the_servers_limit_arrives_whole(server):
         'cpu_seconds_total{service="db"}',
         "rate(cpu_seconds_total[1m])",
     ]
-    with closing(PrometheusApi(server.url, Access())) as api:
-        history, _ = queried_history(api, queries, queries[0], span, Naming(), lambda *_: None)
-    window, truth = history.window, stored()
+    with closing(PrometheusApi(server.url, Credentials())) as api:
+        loaded, _ = queried_metrics(api, queries, queries[0], span, Naming(), lambda *_: None)
+    window, truth = loaded.window, stored()
     assert window.times.tolist() == list(range(T, TIMES[-1] + 1))
     assert window.series[3].name == 'cpu_seconds_total:rate{service="db"}'
     wait, cpu = window.read(np.arange(2))[:, ::15]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rootward.baseline.moments import StoredMoments, with_lags
 from rootward.baseline.window import Window
-from rootward.baseline.working_set import BLOCK_ROWS, MOST_SERIES, WorkingSet
+from rootward.baseline.working_set import MOMENT_BLOCK_ROWS, MOST_SERIES, WorkingSet
 from rootward.blankets.working_choice import choose_series
 from rootward.model.series import Series
 
@@ -89,13 +89,13 @@ def test_rows_after_a_late_found_onset_come_out_again():
 
 def chosen(values, outcomes):
     working_set = WorkingSet(choose_series)
-    working_set.refresh(ring(values, 3 * BLOCK_ROWS), outcomes)
+    working_set.refresh(ring(values, 3 * MOMENT_BLOCK_ROWS), outcomes)
     return working_set.stored().blocks[0].names
 
 
 def test_the_set_holds_the_outcome_and_what_follows_it():
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(700, 3 * BLOCK_ROWS))
+    values = rng.normal(size=(700, 3 * MOMENT_BLOCK_ROWS))
     values[690:] -= values[650]
     values[0], values[1], values[2, 5], values[699, ::7] = np.nan, 3, np.inf, np.nan
     names = chosen(values, [650])
@@ -105,7 +105,7 @@ def test_the_set_holds_the_outcome_and_what_follows_it():
 
 
 def test_a_weak_parent_and_a_spouse_come_before_a_crowd_of_look_alikes():
-    values = np.random.default_rng(0).normal(size=(700, 3 * BLOCK_ROWS))
+    values = np.random.default_rng(0).normal(size=(700, 3 * MOMENT_BLOCK_ROWS))
     outcome, load, weak_parent, child, spouse = values[:5]
     outcome += 2 * load + 0.6 * weak_parent
     child += outcome + 2 * spouse
@@ -115,7 +115,7 @@ def test_a_weak_parent_and_a_spouse_come_before_a_crowd_of_look_alikes():
 
 
 def test_outcomes_without_values_leave_the_choice_to_the_others():
-    values = np.random.default_rng(0).normal(size=(300, 3 * BLOCK_ROWS))
+    values = np.random.default_rng(0).normal(size=(300, 3 * MOMENT_BLOCK_ROWS))
     values[0], values[1] = np.nan, 0
     values[2] += values[299]
     names = chosen(values, [0, 1, 2])

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
-from rootward.model.status import Status
+from rootward.model.status import AgentStatus
 from rootward.publish.metrics import LONGEST_LABEL, Exported, StatusCollector
 from tests.support.processes import program
 from tests.support.statuses import AWKWARD_NAMES, full_status, ranked, verdict
@@ -90,7 +90,9 @@ def test_a_hundred_resolved_incidents_leave_no_series():
     latest, sizes, causes = {}, [], set()
     for published in verdicts:
         latest[published.id] = published
-        status = Status(run.engine.status(), tuple(v for v in latest.values() if not v.resolved))
+        status = AgentStatus(
+            run.engine.status(), tuple(v for v in latest.values() if not v.resolved)
+        )
         sizes.append(len(shown := samples(status)))
         causes |= {s.labels["service"] for s in shown if s.labels.get("rank") == "1"}
     assert len(latest) == len(causes) == 100

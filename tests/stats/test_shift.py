@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from rootward.diagnose.departure import Batch
+from rootward.diagnose.departure import Deviations
 from rootward.stats import shift
 from rootward.topology.kinds import Signal
 
@@ -24,7 +24,7 @@ def test_discoveries_are_scipys():
 
 def p_values(values, normal_rows):
     normal, incident = np.split(values, [normal_rows], axis=1)
-    batch = Batch(normal, incident, np.full(len(values), Signal.OTHER))
+    batch = Deviations(normal, incident, np.full(len(values), Signal.OTHER))
     return batch.departures(batch).p_value
 
 

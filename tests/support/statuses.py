@@ -1,13 +1,13 @@
 """An agent's status with every part filled in."""
 
 from rootward.model.status import (
+    AgentStatus,
     GraphCause,
     GraphStatus,
     InputStatus,
     SinkStatus,
     SloStatus,
     SnapshotStatus,
-    Status,
 )
 from rootward.model.verdict import RankedService, Verdict
 
@@ -55,4 +55,4 @@ def full_status(*firing):
     graphs = (
         GraphStatus(None, "found", 1, {"failed": 20}, (GraphCause("image", "2", "root", 1),)),
     )
-    return Status(status, firing, sinks=sinks, snapshots=SnapshotStatus(1, 0), graphs=graphs)
+    return AgentStatus(status, firing, sinks=sinks, snapshots=SnapshotStatus(1, 0), graphs=graphs)

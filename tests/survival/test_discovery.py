@@ -4,7 +4,7 @@ import pytest
 
 from rootward import InputError
 from rootward.survival import skeleton
-from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.cohort import CodedCohort, Variable
 from rootward.survival.independence import MixedTest
 from tests.support.lifetimes import disks, edges_of, effect_of, graph_of, lives
 
@@ -147,7 +147,7 @@ def test_the_mixed_test_keeps_its_level():
             "number": Variable(cause**2 + rng.normal(size=60)),
             "kind": Variable(pd.qcut(cause + rng.normal(size=60), 3).codes * 1.0, ("x", "y", "z")),
         }
-        test = MixedTest(Cohort(np.ones(60), np.ones(60, bool), variables), list(variables))
+        test = MixedTest(CodedCohort(np.ones(60), np.ones(60, bool), variables), list(variables))
         p_values.append((test.p_value("number", "kind", ["cause"]), test.p_value("number", "kind")))
     given, alone = (np.array(p_values) < 0.05).mean(axis=0)
     assert 0.02 < given < 0.09

@@ -4,18 +4,18 @@ import pytest
 
 from rootward.model.naming import Naming
 from rootward.tables.files import read_table
-from rootward.tables.history import history_of
+from rootward.tables.loading import metrics_of
 from rootward.tables.table import Table
 from rootward.tables.time_column import is_time_name
 from rootward.tables.timestamps import Calendar
 
 
 class Read:
-    def __init__(self, history):
-        window = history.window
+    def __init__(self, loaded):
+        window = loaded.window
         self.times, self.series = window.times.tolist(), {one.name: one for one in window.series}
         self.values = dict(zip(self.series, window.read(np.arange(len(self.series))), strict=True))
-        self.skipped, self.notes = history.losses.skipped, " ".join(history.losses.notes)
+        self.skipped, self.notes = loaded.losses.skipped, " ".join(loaded.losses.notes)
 
     def has(self, expected):
         assert sorted(self.values) == sorted(expected)
@@ -35,6 +35,6 @@ def read(tmp_path):
             path = tmp_path / "table"
             path.write_bytes(source.encode() if isinstance(source, str) else source)
             table = read_table(path, is_time_name, **options)
-        return Read(history_of(table, Calendar(zone, order), Naming()))
+        return Read(metrics_of(table, Calendar(zone, order), Naming()))
 
     return reading

@@ -21,7 +21,7 @@ from rootward.model.verdict import Skipped, Verdict
 from rootward.tables.call_graph import GraphSource, mismatches, named_as, read_call_graph
 from rootward.tables.dates import DateOrder
 from rootward.tables.files import read_table
-from rootward.tables.history import History, Losses, history_of
+from rootward.tables.loading import LoadedMetrics, Losses, metrics_of
 from rootward.tables.outcome import outcome_name
 from rootward.tables.table import DecimalMark, Table
 from rootward.tables.time_column import is_time_name
@@ -60,14 +60,14 @@ def analyze(
     else:
         raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
     calendar = Calendar(timezone, date_order)
-    history = history_of(cells, calendar, naming_by(service_labels))
+    loaded = metrics_of(cells, calendar, naming_by(service_labels))
     start = calendar.incident_start(incident_start)
     verdict = explain(
-        history, str(outcome), start, calendar, read_call_graph(graph), method, ancestors
+        loaded, str(outcome), start, calendar, read_call_graph(graph), method, ancestors
     )
     if calendar.assumption:
         log.info("%s", calendar.assumption)
-    for note in history.losses.notes:
+    for note in loaded.losses.notes:
         log.warning("%s", note)
     return verdict
 
@@ -84,7 +84,7 @@ def naming_by(service_labels: Sequence[str]) -> Naming:
 
 
 def explain(
-    history: History,
+    loaded: LoadedMetrics,
     outcome: str,
     start: float | None,
     calendar: Calendar,
@@ -92,8 +92,8 @@ def explain(
     method: Method,
     ancestors: AncestorStep | None,
 ) -> Verdict:
-    window = history.window
-    name = outcome_name(history, outcome)
+    window = loaded.window
+    name = outcome_name(loaded, outcome)
     first, last = window.times[0], window.times[-1]
     if start is not None and not first <= start <= last:
         raise InputError(
@@ -102,11 +102,11 @@ def explain(
         )
     services = {series.service for series in window.series}
     graph = named_as(graph, services)
-    history.losses.notes += mismatches(graph, services)
+    loaded.losses.notes += mismatches(graph, services)
     diagnosis = investigate(
         window, name, start=start, graph=graph, method=method, ancestors=ancestors
     )
-    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(history.losses)))
+    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(loaded.losses)))
     return Verdict(
         id=f"{outcome}-{int(diagnosis.onset or last)}",
         revision=1,

@@ -13,9 +13,9 @@ from rootward.ingest.prometheus.query_names import Query, query_of
 from rootward.model.errors import InputError
 from rootward.model.naming import Naming, written
 from rootward.model.series import NAME, Labels
-from rootward.tables.history import History, Losses, history_of_series
 from rootward.tables.limits import check_size
-from rootward.tables.totals import Samples
+from rootward.tables.loading import LoadedMetrics, Losses, metrics_of_series
+from rootward.tables.totals import TimedValues
 
 MOST_POINTS = 100_000
 _BASELINE_SECONDS, _INCIDENT_SECONDS = 6 * 3600, 15 * 60
@@ -23,7 +23,7 @@ _STEP_SECONDS, _USUAL_POINTS = 15, 2000
 _STATISTIC = re.compile(rf"([\w:]+):({'|'.join(QUANTILES)}|mean)(\{{.*\}})?", re.DOTALL)
 _SERVICE_AND_METRIC = re.compile(r"[\w.-]+/[\w:.]+")
 
-Fetched = dict[frozenset[tuple[str, str]], Samples]
+Fetched = dict[frozenset[tuple[str, str]], TimedValues]
 
 
 def range_around(
@@ -53,19 +53,19 @@ def range_around(
     return span
 
 
-def queried_history(
+def queried_metrics(
     api: PrometheusApi,
     queries: Sequence[str],
     outcome: str,
     span: Range,
     naming: Naming,
     on_progress: Callable[[int, int], None],
-) -> tuple[History, str]:
+) -> tuple[LoadedMetrics, str]:
     """Also the name by which to look for the outcome among the series."""
     asked = [query_of(text) for text in dict.fromkeys(queries)]
     target = query_of(outcome)
     fetcher = _Fetcher(api, span, len(asked) + 1, on_progress)
-    named: dict[str, Samples] = {}
+    named: dict[str, TimedValues] = {}
     losses = Losses()
     for query in asked:
         if not _add(named, query, fetcher.fetch(query.text)):
@@ -80,7 +80,7 @@ def queried_history(
     elif not _SERVICE_AND_METRIC.fullmatch(outcome):
         outcome = _sole(outcome, _add(named, target, fetcher.fetch(target.text)))
     losses.notes += api.warnings
-    return history_of_series(named, naming, losses), outcome
+    return metrics_of_series(named, naming, losses), outcome
 
 
 class _Fetcher:
@@ -114,7 +114,7 @@ def _histogram(fetcher: _Fetcher, outcome: str) -> Fetched:
     return {k: v for part in parts for k, v in fetcher.fetch(family + part + labels).items()}
 
 
-def _add(named: dict[str, Samples], query: Query, fetched: Fetched) -> list[str]:
+def _add(named: dict[str, TimedValues], query: Query, fetched: Fetched) -> list[str]:
     """Adds the series, each once, and gives their names."""
     names = []
     for metric in sorted(fetched, key=sorted):
@@ -134,7 +134,7 @@ def _written(labels: Labels) -> str:
     return Naming().column(written(labels)).name
 
 
-def _same(one: Samples, other: Samples) -> bool:
+def _same(one: TimedValues, other: TimedValues) -> bool:
     return all(np.array_equal(a, b, equal_nan=True) for a, b in zip(one, other, strict=True))
 
 

@@ -52,7 +52,7 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Block:
+class MomentBlock:
     """The moments of `with_lags` for the named series, over the rows from `first` to `last`."""
 
     first: float
@@ -83,7 +83,7 @@ class Block:
 class StoredMoments:
     """The working set's blocks at one time. Nothing in it changes afterwards."""
 
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[MomentBlock, ...] = ()
 
     def over(self, names: Sequence[str], values: Floats, times: Floats, rows: Ints) -> Moments:
         """The moments of `with_lags(values, rows)`, from the blocks that lie wholly in `rows`."""

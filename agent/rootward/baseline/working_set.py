@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rootward.baseline.moments import Block, Moments, StoredMoments, finite_or_gap, with_lags
+from rootward.baseline.moments import MomentBlock, Moments, StoredMoments, finite_or_gap, with_lags
 from rootward.baseline.window import Window
 from rootward.model.arrays import Ints
 
 MOST_SERIES = 200
-BLOCK_ROWS = 240
+MOMENT_BLOCK_ROWS = 240
 """A block of 200 series and their lags takes 1.3 MB, and a ring of 1,440 rows holds five."""
 
 Chooser = Callable[[Window, Sequence[int], Ints, int], Ints]
@@ -43,18 +43,18 @@ class WorkingSet:
             values = finite_or_gap(window.read(chosen))
             for first, rows in missing.items():
                 last = float(window.times[rows[-1]])
-                blocks[first] = Block(first, last, names, Moments.of(with_lags(values, rows)))
+                blocks[first] = MomentBlock(first, last, names, Moments.of(with_lags(values, rows)))
         self._stored = StoredMoments(tuple(blocks[first] for first in sorted(blocks)))
 
 
 def _normal_stretches(window: Window) -> list[Ints]:
     """The rows of each whole block. Blocks start at fixed times, wherever the ring begins."""
-    if len(window.times) <= BLOCK_ROWS:
+    if len(window.times) <= MOMENT_BLOCK_ROWS:
         return []
     step = (window.times[-1] - window.times[0]) / (len(window.times) - 1)
-    first = -round(window.times[0] / step) % BLOCK_ROWS or BLOCK_ROWS
+    first = -round(window.times[0] / step) % MOMENT_BLOCK_ROWS or MOMENT_BLOCK_ROWS
     return [
-        np.arange(start, start + BLOCK_ROWS)
-        for start in range(first, len(window.times) - BLOCK_ROWS + 1, BLOCK_ROWS)
-        if window.normal[start - 1 : start + BLOCK_ROWS].all()
+        np.arange(start, start + MOMENT_BLOCK_ROWS)
+        for start in range(first, len(window.times) - MOMENT_BLOCK_ROWS + 1, MOMENT_BLOCK_ROWS)
+        if window.normal[start - 1 : start + MOMENT_BLOCK_ROWS].all()
     ]

@@ -11,7 +11,7 @@ from rootward.model.verdict import Verdict
 from rootward.publish.text.verdict import printable
 from rootward.tables.call_graph import read_call_graph
 from rootward.tables.files import read_table
-from rootward.tables.history import History, history_of
+from rootward.tables.loading import LoadedMetrics, metrics_of
 from rootward.tables.outcome import outcome_name
 from rootward.tables.time_column import is_time_name
 from rootward.tables.timestamps import Calendar
@@ -22,26 +22,28 @@ def run(arguments: Namespace) -> None:
     graph = read_call_graph(arguments.graph, arguments.encoding)
     naming = naming_by(arguments.service_label)
     if arguments.file:
-        history, outcome = _read(arguments, calendar, naming), arguments.outcome
+        loaded, outcome = _read(arguments, calendar, naming), arguments.outcome
         # After the table, whose dates may show the order of day and month.
         start = calendar.incident_start(arguments.incident_start)
     else:
         from rootward.cli.analyze_prometheus import fetch
 
         start = calendar.incident_start(arguments.incident_start)
-        history, outcome = fetch(arguments, start, calendar, naming)
-    with progress(f"Analysing {len(history.window.series):,} series"):
+        loaded, outcome = fetch(arguments, start, calendar, naming)
+    with progress(f"Analysing {len(loaded.window.series):,} series"):
         verdict = explain(
-            history, outcome, start, calendar, graph, arguments.method, arguments.ancestors
+            loaded, outcome, start, calendar, graph, arguments.method, arguments.ancestors
         )
     if arguments.report:
-        _write_report(arguments, history, outcome, verdict)
+        _write_report(arguments, loaded, outcome, verdict)
     Printer(arguments.json).send(verdict)
-    for note in filter(None, [calendar.assumption, *history.losses.notes]):
+    for note in filter(None, [calendar.assumption, *loaded.losses.notes]):
         print(printable(note), file=sys.stderr if arguments.json else sys.stdout)
 
 
-def _write_report(arguments: Namespace, history: History, outcome: str, verdict: Verdict) -> None:
+def _write_report(
+    arguments: Namespace, loaded: LoadedMetrics, outcome: str, verdict: Verdict
+) -> None:
     from rootward.diagnose.chart_data import exhibit_of
     from rootward.model.case import Case
     from rootward.publish.pages import report_page
@@ -49,11 +51,11 @@ def _write_report(arguments: Namespace, history: History, outcome: str, verdict:
     inputs = filter(None, [arguments.file, arguments.graph])
     if arguments.report.exists() and any(map(arguments.report.samefile, inputs)):
         raise InputError(f"--report would overwrite the input {arguments.report}")
-    exhibit = exhibit_of(history.window, outcome_name(history, outcome), verdict)
+    exhibit = exhibit_of(loaded.window, outcome_name(loaded, outcome), verdict)
     arguments.report.write_text(report_page(Case(verdict, exhibit)), encoding="utf-8")
 
 
-def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> History:
+def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> LoadedMetrics:
     if str(arguments.file).startswith(("http:", "https:")):
         raise InputError("give a server's address with --prometheus")
     for option in ("query", "start", "end", "step"):
@@ -64,4 +66,4 @@ def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> History:
         table = read_table(
             arguments.file, is_time_name, encoding=arguments.encoding, decimal=decimal
         )
-        return history_of(table, calendar, naming)
+        return metrics_of(table, calendar, naming)

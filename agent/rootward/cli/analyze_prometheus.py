@@ -5,20 +5,20 @@ import time
 from argparse import Namespace
 from contextlib import closing
 
-from rootward.api.prometheus import queried_history, range_around
+from rootward.api.prometheus import queried_metrics, range_around
 from rootward.cli.analyze_arguments import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from rootward.cli.progress import progress
 from rootward.config.values import Duration, Secret
-from rootward.ingest.prometheus.client import Access, PrometheusApi
+from rootward.ingest.prometheus.client import Credentials, PrometheusApi
 from rootward.model.errors import InputError
 from rootward.model.naming import Naming
-from rootward.tables.history import History
+from rootward.tables.loading import LoadedMetrics
 from rootward.tables.timestamps import Calendar
 
 
 def fetch(
     arguments: Namespace, incident: float | None, calendar: Calendar, naming: Naming
-) -> tuple[History, str]:
+) -> tuple[LoadedMetrics, str]:
     if not arguments.query:
         raise InputError("--prometheus needs a --query for the series to search")
     start, end = (
@@ -28,13 +28,13 @@ def fetch(
     step = None if arguments.step is None else Duration.parse(arguments.step)
     span = range_around(incident, start, end, step, time.time())
     with (
-        closing(PrometheusApi(arguments.prometheus, _access(arguments))) as api,
+        closing(PrometheusApi(arguments.prometheus, _credentials(arguments))) as api,
         progress("Querying Prometheus") as advance,
     ):
-        return queried_history(api, arguments.query, arguments.outcome, span, naming, advance)
+        return queried_metrics(api, arguments.query, arguments.outcome, span, naming, advance)
 
 
-def _access(arguments: Namespace) -> Access:
+def _credentials(arguments: Namespace) -> Credentials:
     if ":" in (arguments.user or ""):
         raise InputError(f"--user takes the name alone; put the password in {PASSWORD_VARIABLE}")
     lines = [
@@ -47,7 +47,7 @@ def _access(arguments: Namespace) -> Access:
         raise InputError("a header must be written as 'Name: value'")
     pairs = (line.split(":", 1) for line in lines)
     token, password = arguments.token_file, arguments.password_file
-    return Access(
+    return Credentials(
         token=(_read(token, "--token-file") if token else os.getenv(TOKEN_VARIABLE, "")).strip(),
         user=arguments.user,
         password=_read(password, "--password-file") if password else os.getenv(PASSWORD_VARIABLE),

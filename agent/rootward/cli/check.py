@@ -8,7 +8,7 @@ import msgspec
 from rootward.config.load import load_config
 from rootward.config.schema import Config
 from rootward.detect.error_count import Siblings
-from rootward.detect.selection import Selection
+from rootward.detect.series_set import SeriesSet
 from rootward.engine.engine import Engine
 from rootward.ingest.intake import Intake
 from rootward.ingest.kafka.backlog import backlog
@@ -67,27 +67,27 @@ def _findings(engine: Engine) -> dict[str, Any]:
     held = [series for series in engine.table.series if series]
     metrics = {series.labels[NAME] for series in held}
 
-    def matches(selection: Selection) -> dict[str, Any]:
-        names = sorted(series.name for series in selection.members.values())
-        wanted = selection.selector.name
+    def matches(series_set: SeriesSet) -> dict[str, Any]:
+        names = sorted(series.name for series in series_set.members.values())
+        wanted = series_set.selector.name
         if wanted in metrics:
             examples = [series.name for series in held if series.labels[NAME] == wanted]
             hint = f"; the topics have {examples[0]}"
         else:
             hint = suggest(wanted or "", metrics)
         return {
-            "selector": selection.selector.text,
+            "selector": series_set.selector.text,
             "series": len(names),
             "examples": names[:_EXAMPLES],
             "hint": "" if names else hint.removeprefix("; "),
         }
 
-    def per_selector(selections: tuple[Selection, ...]) -> list[dict[str, Any]]:
+    def per_selector(series_sets: tuple[SeriesSet, ...]) -> list[dict[str, Any]]:
         by_size = sorted(
-            selections, key=lambda s: -1 if isinstance(s, Siblings) else len(s.members)
+            series_sets, key=lambda s: -1 if isinstance(s, Siblings) else len(s.members)
         )
-        best = {selection.selector: selection for selection in by_size}
-        return [matches(selection) for selection in selections if selection in best.values()]
+        best = {series_set.selector: series_set for series_set in by_size}
+        return [matches(series_set) for series_set in series_sets if series_set in best.values()]
 
     return {
         "samples": engine.store.accepted,
@@ -95,7 +95,7 @@ def _findings(engine: Engine) -> dict[str, Any]:
         "services": sorted({series.service for series in held}),
         "dropped": dict(+engine.dropped),
         "slos": {
-            watch.status().title: per_selector(watch.indicator.selections)
+            watch.status().title: per_selector(watch.indicator.series_sets)
             for watch in engine.watches
         },
     }

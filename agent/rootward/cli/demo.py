@@ -16,7 +16,7 @@ from rootward.config.schema import Config
 from rootward.ingest.recording import batched
 from rootward.model.case import Case
 from rootward.model.errors import InputError
-from rootward.model.status import Status
+from rootward.model.status import AgentStatus
 from rootward.publish.pages import report_page
 from rootward.publish.text.units import moment
 from rootward.runtime.replay import Replay
@@ -122,11 +122,11 @@ class _Finished:
     replay: Replay
     found: Sequence[Finding]
 
-    def status(self) -> Status:
+    def status(self) -> AgentStatus:
         verdicts = (case.verdict for case in self.cases().values())
         firing = tuple(verdict for verdict in verdicts if not verdict.resolved)
         graphs = tuple(finding.summary() for finding in self.found)
-        return Status(self.replay.engine.status(), firing, graphs=graphs)
+        return AgentStatus(self.replay.engine.status(), firing, graphs=graphs)
 
     def findings(self) -> Sequence[Finding]:
         return self.found

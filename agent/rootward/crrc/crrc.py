@@ -9,7 +9,7 @@ from rootward.baseline.window import Window
 from rootward.crrc.ancestors import causal_order
 from rootward.crrc.change import change_evidence, significant
 from rootward.crrc.explanation import Explanation, with_outcome
-from rootward.crrc.graph import Graph
+from rootward.crrc.graph import Dag
 from rootward.crrc.likelihood import Likelihood
 from rootward.crrc.mechanisms import Mechanisms
 from rootward.crrc.parents import ParentSelector
@@ -71,14 +71,14 @@ def explain(
     return explanation.spread_over(series, periods.stand_ins)
 
 
-def _cross_regress(periods: Periods, graph: Graph) -> tuple[Mechanisms, Floats]:
+def _cross_regress(periods: Periods, graph: Dag) -> tuple[Mechanisms, Floats]:
     mechanisms = Mechanisms.fit(periods, graph)
     return mechanisms, change_evidence(periods, mechanisms)
 
 
 def _summarise(
     periods: Periods,
-    graph: Graph,
+    graph: Dag,
     mechanisms: Mechanisms,
     change: Floats,
     trusted: Mask,

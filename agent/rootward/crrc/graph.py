@@ -9,7 +9,7 @@ from rootward.model.arrays import Mask
 Parents = tuple[int, ...]
 
 
-class Graph:
+class Dag:
     def __init__(self, size: int) -> None:
         self.parents: list[Parents] = [()] * size
         self._children: list[set[int]] = [set() for _ in range(size)]

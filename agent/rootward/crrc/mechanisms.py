@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rootward.crrc.graph import Graph, Parents
+from rootward.crrc.graph import Dag, Parents
 from rootward.crrc.periods import Periods
 from rootward.model.arrays import Floats, Mask
 
@@ -42,7 +42,7 @@ class Mechanisms:
     incident: Floats
 
     @classmethod
-    def fit(cls, periods: Periods, graph: Graph) -> "Mechanisms":
+    def fit(cls, periods: Periods, graph: Dag) -> "Mechanisms":
         normal = periods.innovations[0]
         weights = np.zeros((len(graph), len(graph)))
         regressions = []

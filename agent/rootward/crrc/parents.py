@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rootward.crrc.graph import Graph, Parents
+from rootward.crrc.graph import Dag, Parents
 from rootward.crrc.whitening import Innovations
 from rootward.model.arrays import Floats, Ints, Mask
 
@@ -36,9 +36,9 @@ class ParentSelector:
         covariance = np.average(self.covariances, axis=0, weights=self.counts, keepdims=True)
         return ParentSelector(covariance, self.counts.sum(keepdims=True))
 
-    def graph_in_order(self, order: Ints) -> Graph:
+    def graph_in_order(self, order: Ints) -> Dag:
         """Each series takes its parents from those before it."""
-        graph = Graph(len(order))
+        graph = Dag(len(order))
         earlier = np.zeros(len(order), bool)
         for child in order.tolist():
             graph.set_parents(child, self.select(child, earlier))

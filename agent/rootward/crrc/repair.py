@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from rootward.crrc.graph import Graph, Parents
+from rootward.crrc.graph import Dag, Parents
 from rootward.crrc.likelihood import Likelihood
 from rootward.crrc.parents import ParentSelector
 
@@ -21,7 +21,7 @@ TRIES_PER_SERIES = 24
 
 
 class Repair:
-    def __init__(self, graph: Graph, selector: ParentSelector, likelihood: Likelihood) -> None:
+    def __init__(self, graph: Dag, selector: ParentSelector, likelihood: Likelihood) -> None:
         self._graph = graph
         self._selectors = [selector, selector.pooled()] if len(selector.counts) > 1 else [selector]
         self._score = cache(likelihood.score)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rootward.crrc.graph import Graph
+from rootward.crrc.graph import Dag
 from rootward.crrc.mechanisms import Mechanisms
 from rootward.crrc.periods import OUTCOME, Periods
 from rootward.model.arrays import Floats, Mask
@@ -50,7 +50,7 @@ def explained_by(periods: Periods, weights: Floats) -> Floats:
     return np.clip(1 - (own + 1e-12) / (movement(periods.baseline, periods.incident) + 1e-12), 0, 1)
 
 
-def strongest_paths(graph: Graph, weights: Floats) -> dict[int, tuple[int, ...]]:
+def strongest_paths(graph: Dag, weights: Floats) -> dict[int, tuple[int, ...]]:
     """For each ancestor, the path to the outcome with the largest product of weights."""
     best: dict[int, tuple[float, tuple[int, ...]]] = {OUTCOME: (1.0, (OUTCOME,))}
     # A child has more ancestors than any of its parents, so it is settled before them.

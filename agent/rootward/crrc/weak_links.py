@@ -11,7 +11,7 @@ from functools import cache, partial
 import numpy as np
 
 from rootward.crrc.change import surprise
-from rootward.crrc.graph import Graph, Parents
+from rootward.crrc.graph import Dag, Parents
 from rootward.crrc.mechanisms import Regression
 from rootward.crrc.periods import OUTCOME, RIDGE, Periods
 from rootward.crrc.whitening import Innovations
@@ -24,7 +24,7 @@ KNOTS = np.array([0, 0.01, 0.04, 0.5, 0.96, 0.99, 1])
 NEWTON_STEPS = 2
 
 
-def add_weak_links(periods: Periods, graph: Graph, changed: Mask) -> bool:
+def add_weak_links(periods: Periods, graph: Dag, changed: Mask) -> bool:
     """Adds the edges that it finds to `graph`, best first, and says whether there were any."""
     deviates = cache(partial(_link_deviates, periods))
     # Had a series that stepped any link worth finding, the step would have shown in the child.
@@ -52,7 +52,7 @@ def add_weak_links(periods: Periods, graph: Graph, changed: Mask) -> bool:
     return added > 0
 
 
-def _rival_counts(graph: Graph, sources: list[int]) -> Ints:
+def _rival_counts(graph: Dag, sources: list[int]) -> Ints:
     """How many series each is tested among: those below the same source, or else all."""
     counts = np.full(len(graph), len(graph))
     for source in sources:

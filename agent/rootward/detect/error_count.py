@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from rootward.baseline.rows import Row
-from rootward.detect.selection import Selection
+from rootward.detect.series_set import SeriesSet
 from rootward.model.selector import Selector
 from rootward.model.series import Labels
 
@@ -14,7 +14,7 @@ _STATUS_LABEL = re.compile(r"(^|_)(code|status|outcome|result|class|error)$")
 _LONGEST_DOUBT_SECONDS = 3600
 
 
-class Siblings(Selection):
+class Siblings(SeriesSet):
     """What a selector would match if it asked for no particular status."""
 
     @staticmethod
@@ -26,7 +26,7 @@ class Siblings(Selection):
 
 
 class ErrorCount:
-    def __init__(self, errors: Selection, requests: Selection, step: float) -> None:
+    def __init__(self, errors: SeriesSet, requests: SeriesSet, step: float) -> None:
         self._errors, self._requests, self._step = errors, requests, step
         self._rising_at = -math.inf
 

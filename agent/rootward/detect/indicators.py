@@ -12,7 +12,7 @@ from rootward.config.schema import Slo
 from rootward.detect.burn_rate import BurnRateDetector
 from rootward.detect.error_count import ErrorCount, Siblings
 from rootward.detect.reading import Reading
-from rootward.detect.selection import BucketSelection, Selection
+from rootward.detect.series_set import BucketSet, SeriesSet
 from rootward.detect.threshold import ThresholdDetector
 from rootward.model.selector import Selector
 from rootward.model.series import NAME, Kind, Labels, Series
@@ -27,7 +27,7 @@ class Measurement(NamedTuple):
 
 
 class Indicator(ABC):
-    selections: tuple[Selection, ...]
+    series_sets: tuple[SeriesSet, ...]
     """The first holds the series that the outcome is made of."""
     kind: Kind | None = None
 
@@ -44,7 +44,7 @@ class Indicator(ABC):
 
     @property
     def sources(self) -> dict[int, Series]:
-        return self.selections[0].members
+        return self.series_sets[0].members
 
     @property
     def per_second(self) -> bool:
@@ -80,7 +80,7 @@ class BadShare(_Budgeted):
         self, bad: Selector, total: Selector, step: float, objective: float, min_events: int
     ) -> None:
         super().__init__(step, objective, min_events)
-        self._bad, self._total = self.selections = Selection(bad), Selection(total)
+        self._bad, self._total = self.series_sets = SeriesSet(bad), SeriesSet(total)
         self._errors = ErrorCount(self._bad, self._total, step)
 
     def measure(self, row: Row) -> Measurement:
@@ -95,8 +95,8 @@ class SlowShare(_Budgeted):
         self, series: Selector, under: float, step: float, objective: float, min_events: int
     ) -> None:
         super().__init__(step, objective, min_events)
-        self._under, self._buckets = under, BucketSelection(series)
-        self.selections = (self._buckets,)
+        self._under, self._buckets = under, BucketSet(series)
+        self.series_sets = (self._buckets,)
 
     def measure(self, row: Row) -> Measurement:
         bounds, totals = self._buckets.buckets(row.values)
@@ -114,7 +114,7 @@ class Level(Indicator):
 
     def __init__(self, series: Selector, slo: Slo, step: float) -> None:
         self._slo, self._step = slo, step
-        self.selections = (Selection(series),)
+        self.series_sets = (SeriesSet(series),)
         self.reset()
 
     def reset(self) -> None:
@@ -133,7 +133,7 @@ class Level(Indicator):
 
     @property
     def per_second(self) -> bool:
-        return self.selections[0].per_second
+        return self.series_sets[0].per_second
 
     def measure(self, row: Row) -> Measurement:
         value = self._value(row)
@@ -142,14 +142,14 @@ class Level(Indicator):
 
     def _value(self, row: Row) -> float:
         """Rates add up. Of several gauges the worst counts, as it would in an alerting rule."""
-        selection, below = self.selections[0], self._slo.below
-        if selection.per_second:
-            return selection.joint(row.values)
+        series_set, below = self.series_sets[0], self._slo.below
+        if series_set.per_second:
+            return series_set.joint(row.values)
         if self._slo.above is None:
-            return selection.joint(row.values, np.mean if below is None else np.min)
-        if below is not None and (lowest := selection.joint(row.values, np.min)) < below:
+            return series_set.joint(row.values, np.mean if below is None else np.min)
+        if below is not None and (lowest := series_set.joint(row.values, np.min)) < below:
             return lowest
-        return selection.joint(row.values, np.max)
+        return series_set.joint(row.values, np.max)
 
 
 class ErrorLevel(Level):
@@ -158,14 +158,14 @@ class ErrorLevel(Level):
     def __init__(self, series: Selector, slo: Slo, step: float) -> None:
         super().__init__(series, slo, step)
         self._siblings = Siblings(series)
-        self._errors = ErrorCount(self.selections[0], self._siblings, step)
-        self.selections = (self.selections[0], self._siblings)
+        self._errors = ErrorCount(self.series_sets[0], self._siblings, step)
+        self.series_sets = (self.series_sets[0], self._siblings)
 
     def _value(self, row: Row) -> float:
         return self._errors.rate(row) if self._siblings.per_second else super()._value(row)
 
 
-class _SummaryQuantile(Selection):
+class _SummaryQuantile(SeriesSet):
     def __init__(self, selector: Selector, q: float) -> None:
         super().__init__(selector)
         self._written = f"{q:g}"
@@ -179,9 +179,9 @@ class Quantile(Level):
 
     def __init__(self, series: Selector, q: float, slo: Slo, step: float) -> None:
         super().__init__(series, slo, step)
-        self._q, self._buckets = q, BucketSelection(series)
+        self._q, self._buckets = q, BucketSet(series)
         self._summaries = _SummaryQuantile(series, q)
-        self.selections = (self._buckets, self._summaries)
+        self.series_sets = (self._buckets, self._summaries)
 
     @property
     def sources(self) -> dict[int, Series]:

@@ -114,7 +114,7 @@ class Watch:
 
     @property
     def services(self) -> set[str]:
-        members = (found.members.values() for found in self.indicator.selections)
+        members = (found.members.values() for found in self.indicator.series_sets)
         return {series.service for series in next(filter(None, members), ())}
 
     def outcome_series(self) -> Series:
@@ -137,7 +137,7 @@ class Watch:
             "firing" if self.incident else phase,
             self.outcome,
             self.indicator.burn_rates(),
-            sum(len(selection.members) for selection in self.indicator.selections),
+            sum(len(series_set.members) for series_set in self.indicator.series_sets),
             self.scope,
         )
 

@@ -15,8 +15,8 @@ from rootward.model.series import Labels, Series
 
 
 def wanted_by_slos(config: Config) -> Callable[[Labels], bool]:
-    selections = [found for slo in config.slos for found in indicator_for(slo, 1).selections]
-    return lambda labels: any(selection.wants(labels) for selection in selections)
+    series_sets = [found for slo in config.slos for found in indicator_for(slo, 1).series_sets]
+    return lambda labels: any(series_set.wants(labels) for series_set in series_sets)
 
 
 class Watchlist:
@@ -47,8 +47,8 @@ class Watchlist:
             if scope not in self._by_scope and any(self._wants(s.labels) for _, s in own):
                 self.open_scope(scope)
             for watch in self.of_scope(scope):
-                for selection in watch.indicator.selections:
-                    selection.offer(own)
+                for series_set in watch.indicator.series_sets:
+                    series_set.offer(own)
 
     def open_scope(self, scope: str | None) -> None:
         if len(self._by_scope) >= self._config.limits.scopes:
@@ -65,7 +65,7 @@ class Watchlist:
 
     def catch_up(self, watch: Watch, history: History, row: Row) -> None:
         """Runs past rows through a new watch. `row` is the latest, and lends its shape."""
-        members = np.array([at for s in watch.indicator.selections for at in s.members], np.intp)
+        members = np.array([at for s in watch.indicator.series_sets for at in s.members], np.intp)
         values = np.full(len(row.values), np.nan)
         for time, past in zip(history.times, history.read(members).T, strict=True):
             values[members] = past
@@ -86,10 +86,10 @@ class Watchlist:
     def forget(self, positions: Ints, now: float) -> None:
         """Lets go of series, of scopes that have none left, and of watches made for an alert."""
         for scope, watches in list(self._by_scope.items()):
-            selections = [found for watch in watches for found in watch.indicator.selections]
-            for selection in selections:
-                selection.forget(positions)
-            is_gone = self._config.scope_label and not any(found.members for found in selections)
+            series_sets = [found for watch in watches for found in watch.indicator.series_sets]
+            for series_set in series_sets:
+                series_set.forget(positions)
+            is_gone = self._config.scope_label and not any(found.members for found in series_sets)
             if is_gone and not any(w.incident or w.settled_until > now for w in watches):
                 ended = watches
             else:

@@ -54,7 +54,7 @@ class Departures(NamedTuple):
     """With the outcome, over the baseline."""
 
 
-class Batch:
+class Deviations:
     """Some series, each in units of its largest magnitude so that nothing overflows."""
 
     def __init__(self, normal: Floats, incident: Floats, signal: Ints) -> None:
@@ -81,7 +81,7 @@ class Batch:
         self.rare = (incident < low) | (incident > high)
         self.outlying = self.rare & (np.abs(self._deviation) > OUTLIER * self._own_spread[:, None])
 
-    def departures(self, outcome: "Batch") -> Departures:
+    def departures(self, outcome: "Deviations") -> Departures:
         distance, ordered = np.abs(self._deviation), np.sort(self._incident, axis=1)
         fresh = np.minimum(distance, np.abs(self._deviation - self._last[:, None]))
         weights = np.where(outcome.outlying[0], FOCUS, 1)

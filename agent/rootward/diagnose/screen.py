@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rootward.baseline.window import in_chunks
-from rootward.diagnose.departure import Batch, Departures
+from rootward.diagnose.departure import Departures, Deviations
 from rootward.diagnose.split import Split
 from rootward.model.arrays import Floats, Ints, Mask
 from rootward.stats import shift
@@ -43,7 +43,7 @@ class Screen:
 def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     signal = kinds.signal
     counts_failures = (signal == Signal.ERRORS) & (kinds.harm > 0)
-    reference = Batch(*split.read(np.array([outcome])), signal[[outcome]])
+    reference = Deviations(*split.read(np.array([outcome])), signal[[outcome]])
     parts, stopped = [], []
     for some in in_chunks(np.arange(len(signal))):
         normal, incident = split.read(some)
@@ -52,12 +52,14 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
         unborn = np.flatnonzero(counts_failures[some] & (some != outcome))
         unborn = unborn[shift.present(normal[unborn]) < MIN_NORMAL_ROWS]
         normal[unborn] = np.nan_to_num(normal[unborn])
-        parts.append(Batch(normal, incident, signal[some]).departures(reference))
+        parts.append(Deviations(normal, incident, signal[some]).departures(reference))
     found = Departures(*map(np.concatenate, zip(*parts, strict=True)))
 
     for newcomers, siblings in _new_pods(split, found):
         normal = np.tile(_pooled(split.read(siblings)[0]), (len(newcomers), 1))
-        again = Batch(normal, split.read(newcomers)[1], signal[newcomers]).departures(reference)
+        again = Deviations(normal, split.read(newcomers)[1], signal[newcomers]).departures(
+            reference
+        )
         for column, values in zip(found, again, strict=True):
             column[newcomers] = values
 
@@ -68,7 +70,7 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     return Screen(found, judged, discovered, np.concatenate(stopped), changed)
 
 
-def _outcome_changed(rows: Batch, found: Departures, outcome: int, harm: int) -> bool:
+def _outcome_changed(rows: Deviations, found: Departures, outcome: int, harm: int) -> bool:
     """Often far out, or very far out for a while, or often rare, or shifted as a whole."""
     shifted = found.p_value[outcome] < OUTCOME_P_VALUE
     if harm * found.direction[outcome] < 0:

@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 MOST_RESOLVED, MOST_EXHIBITS = 200, 20
 
-Findings = tuple[Diagnosis, Exhibit | None]
-Runner = Callable[[Callable[[], Findings]], Findings]
+Analysis = tuple[Diagnosis, Exhibit | None]
+Runner = Callable[[Callable[[], Analysis]], Analysis]
 
 
 class Analyst:
@@ -82,7 +82,7 @@ class Analyst:
         self._keep(Case(verdict, exhibit))
         return verdict if is_news else None
 
-    def _analyse(self, incident: Incident, scene: Scene) -> Findings:
+    def _analyse(self, incident: Incident, scene: Scene) -> Analysis:
         window = self._window(scene, ended_by=incident.opened)
         outcome, working_set = window.series[0].name, self._working_sets.get(scene.scope)
         diagnosis = investigate(

@@ -102,8 +102,8 @@ class Engine:
             return known[0]
         self.watches.open_scope(scope)
         watch = self.watches.add(found, scope, judged=False)
-        for selection in watch.indicator.selections:
-            selection.offer(series.items())
+        for series_set in watch.indicator.series_sets:
+            series_set.offer(series.items())
         self.watches.catch_up(watch, self.store.ring.history(), self.store.last_row())
         return watch
 

@@ -11,7 +11,7 @@ from rootward.config.schema import Config, Format
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.decoders import decoder_for
 from rootward.ingest.decoders.base import Decoder
-from rootward.ingest.decoders.harvest import Decoded, Fault
+from rootward.ingest.decoders.harvest import Decoded, RecordFault
 from rootward.ingest.decoders.recognition import likely_format
 from rootward.model.arrays import Mask
 from rootward.throttle import Throttle
@@ -53,7 +53,7 @@ class Intake:
         kafka = self._config.kafka
         return kafka.format if source.partition < 0 else kafka.format_of(source.topic)
 
-    def _recognise(self, batch: Batch, configured: Format, faults: list[Fault]) -> None:
+    def _recognise(self, batch: Batch, configured: Format, faults: list[RecordFault]) -> None:
         topic = batch.source.topic
         if not self._throttle.allows(("misread", topic)):
             return
@@ -74,8 +74,8 @@ class Intake:
         if not unfit.any():
             return batch
         for at in np.flatnonzero(unfit).tolist():
-            too_large = Fault(at, "too_large", "see limits.record_bytes")
-            self._drop(batch, too_large if sizes[at] else Fault(at, "empty"))
+            too_large = RecordFault(at, "too_large", "see limits.record_bytes")
+            self._drop(batch, too_large if sizes[at] else RecordFault(at, "empty"))
         kept = np.flatnonzero(~unfit).tolist()
         offsets, values, times = batch.offsets, batch.values, batch.times
         return Batch(
@@ -95,7 +95,7 @@ class Intake:
 
         def drop(which: Mask, reason: str) -> None:
             if count := int(np.count_nonzero(which)):
-                self._drop(batch, Fault(int(decoded.records[which.argmax()]), reason), count)
+                self._drop(batch, RecordFault(int(decoded.records[which.argmax()]), reason), count)
 
         for refusal in Refusal:
             drop(series == refusal, refusal.name.lower())
@@ -104,7 +104,7 @@ class Intake:
         drop(usable & ~finite, "non_finite")
         return samples._replace(values=np.where(finite, values, np.nan)).take(usable)
 
-    def _drop(self, batch: Batch, fault: Fault, count: int = 1) -> None:
+    def _drop(self, batch: Batch, fault: RecordFault, count: int = 1) -> None:
         self._dropped[fault.reason] += count
         if fault.reason == "excluded" or not self._throttle.allows(fault.reason):
             return

@@ -106,7 +106,7 @@ class GraphStatus:
 
 
 @dataclass(frozen=True)
-class Status:
+class AgentStatus:
     input: InputStatus
     firing: tuple[Verdict, ...]
     shards: int = 1

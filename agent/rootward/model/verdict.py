@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-Status = Literal["found", "inconclusive", "insufficient_data"]
+VerdictStatus = Literal["found", "inconclusive", "insufficient_data"]
 Role = Literal["cause", "suspect", "symptom", "bystander"]
 State = Literal["firing", "resolved"]
 
@@ -60,7 +60,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     """What one analysis concluded."""
 
     onset: float | None
-    status: Status
+    status: VerdictStatus
     reason: str
     outcome: Evidence | None = None
     ranking: tuple[RankedService, ...] = ()

@@ -10,7 +10,14 @@ from typing import get_args
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from rootward.model.status import GraphStatus, InputStatus, SinkStatus, SloState, SloStatus, Status
+from rootward.model.status import (
+    AgentStatus,
+    GraphStatus,
+    InputStatus,
+    SinkStatus,
+    SloState,
+    SloStatus,
+)
 from rootward.model.verdict import Verdict
 from rootward.publish.text.verdict import printable
 
@@ -90,7 +97,7 @@ Point = tuple[Exported, float | None, *tuple[str, ...]]
 
 
 class StatusCollector(Collector):
-    def __init__(self, status: Callable[[], Status]) -> None:
+    def __init__(self, status: Callable[[], AgentStatus]) -> None:
         self._status = status
 
     def collect(self) -> Iterator[Metric]:
@@ -116,7 +123,7 @@ def _label(text: str) -> str:
     return f"{shown[: LONGEST_LABEL - 9]}…{zlib.crc32(shown.encode()):08x}"
 
 
-def _points(status: Status) -> Iterator[Point]:
+def _points(status: AgentStatus) -> Iterator[Point]:
     yield from _input_points(status.input)
     yield Exported.ANALYSES, status.analyses
     yield Exported.ANALYSIS_TIME, status.analysis_seconds

@@ -8,7 +8,7 @@ from dataclasses import replace
 from rootward.config.schema import Config
 from rootward.ingest.alertmanager import Notice
 from rootward.model.case import Case
-from rootward.model.status import InputStatus, Status
+from rootward.model.status import AgentStatus, InputStatus
 from rootward.model.verdict import Verdict
 from rootward.publish.delivery.outbox import Outbox
 from rootward.publish.delivery.sink import Sink
@@ -89,12 +89,12 @@ class Service:
     def findings(self) -> list[Finding]:
         return self.studies.findings if self.studies else []
 
-    def status(self) -> Status:
+    def status(self) -> AgentStatus:
         shards = self._owner.shards
         verdicts = (case.verdict for case in self.cases().values())
         joined = InputStatus.joined([shard.pump.status() for shard in shards])
         graph_sink = (self.studies.topic.status(),) if self.studies else ()
-        return Status(
+        return AgentStatus(
             input=replace(joined, connected=joined.connected and self._owner.connected),
             shards=len(shards),
             firing=tuple(verdict for verdict in verdicts if verdict.state == "firing"),

@@ -55,7 +55,7 @@ class Variable:
 
 
 @dataclass(frozen=True)
-class Cohort:
+class CodedCohort:
     durations: Floats
     events: Mask
     variables: dict[str, Variable]

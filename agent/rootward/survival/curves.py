@@ -4,7 +4,7 @@ import numpy as np
 
 from rootward.model.arrays import Floats, Mask
 from rootward.survival.coding import written
-from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.cohort import CodedCohort, Variable
 from rootward.survival.hazards import kaplan_meier
 from rootward.survival.result import Curve
 from rootward.survival.scores import expected_events
@@ -12,11 +12,11 @@ from rootward.survival.scores import expected_events
 _POINTS, _MOST_CURVES = 121, 4
 
 
-def curve_times(cohort: Cohort) -> Floats:
+def curve_times(cohort: CodedCohort) -> Floats:
     return np.linspace(0, cohort.durations.max(), _POINTS)
 
 
-def curve(cohort: Cohort, label: str, members: Mask, at: float) -> Curve:
+def curve(cohort: CodedCohort, label: str, members: Mask, at: float) -> Curve:
     durations, events = cohort.durations[members], cohort.events[members]
     times = np.append(curve_times(cohort), at)
     survival = kaplan_meier(durations, events, times)
@@ -30,7 +30,7 @@ def curve(cohort: Cohort, label: str, members: Mask, at: float) -> Curve:
     )
 
 
-def curves_by(cohort: Cohort, name: str, at: float) -> tuple[Curve, ...]:
+def curves_by(cohort: CodedCohort, name: str, at: float) -> tuple[Curve, ...]:
     """From the most failures for their ages to the fewest. Of many groups, those at both ends."""
     expected = expected_events(cohort, np.zeros(len(cohort.events)))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rootward.model.errors import InputError
-from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.cohort import CodedCohort, Variable
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Hazards
 from rootward.survival.independence import MixedTest
@@ -52,11 +52,13 @@ def graph_as_printed(
     return graph
 
 
-def _alpha(cohort: Cohort) -> float:
+def _alpha(cohort: CodedCohort) -> float:
     return FALSE_CAUSE_RATE / len(cohort.variables)
 
 
-def _nodes(cohort: Cohort, parents: list[str], knowledge: Knowledge, notes: list[str]) -> list[str]:
+def _nodes(
+    cohort: CodedCohort, parents: list[str], knowledge: Knowledge, notes: list[str]
+) -> list[str]:
     """Of too many covariates, those that go most closely with failure."""
     names = list(cohort.variables)
     needed = {*parents, *(name for arrow in knowledge.required for name in arrow)} & {*names}
@@ -73,7 +75,7 @@ def _nodes(cohort: Cohort, parents: list[str], knowledge: Knowledge, notes: list
 
 def _run_pc(
     graph: Graph,
-    cohort: Cohort,
+    cohort: CodedCohort,
     names: list[str],
     knowledge: Knowledge,
     alpha: float,

@@ -14,7 +14,7 @@ from msgspec.structs import asdict
 from scipy.special import chdtrc
 
 from rootward.model.arrays import Floats
-from rootward.survival.cohort import Cohort, Variable, independent_columns
+from rootward.survival.cohort import CodedCohort, Variable, independent_columns
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Fit, Hazards, NoFitError
 from rootward.survival.result import Contrast, Effect, Estimate
@@ -47,7 +47,7 @@ class Effects:
         self._found, self._graph, self._outcome = found, presumed, outcome
         self._ancestors = presumed.possible_ancestors(outcome)
 
-    def straightened(self) -> Cohort:
+    def straightened(self) -> CodedCohort:
         """The cohort, with whole numbers as a quantity where their effects lie on a line."""
         variables = dict(self._cohort.variables)
         for name in self._ancestors:

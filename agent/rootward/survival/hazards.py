@@ -11,7 +11,7 @@ import pandas as pd
 
 from rootward.model.arrays import Floats, Mask
 from rootward.model.errors import InputError
-from rootward.survival.cohort import Cohort, independent_columns
+from rootward.survival.cohort import CodedCohort, independent_columns
 from rootward.survival.options import HazardModel
 from rootward.survival.screening import listed
 from rootward.survival.separation import separates, spared_levels
@@ -42,7 +42,7 @@ class Fit:
 class Hazards:
     """Fits each set of a cohort's variables once."""
 
-    def __init__(self, cohort: Cohort, model: HazardModel) -> None:
+    def __init__(self, cohort: CodedCohort, model: HazardModel) -> None:
         self.cohort, self._model = cohort, model
         self._fits: dict[tuple[str, ...], Fit] = {}
 
@@ -127,7 +127,7 @@ class Hazards:
         )
 
 
-def _order(cohort: Cohort, times: Floats) -> Floats:
+def _order(cohort: CodedCohort, times: Floats) -> Floats:
     """The failure times passed. That is all a Cox model sees, and lifelines is faster on ties."""
     failures = np.unique(cohort.durations[cohort.events])
     return np.searchsorted(failures, times, side="right").astype(float)

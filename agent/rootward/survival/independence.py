@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from rootward.model.arrays import Floats
-from rootward.survival.cohort import NOTHING_LEFT, Cohort
+from rootward.survival.cohort import NOTHING_LEFT, CodedCohort
 
 
 def whitener(covariance: Floats) -> Floats:
@@ -22,7 +22,7 @@ def whitener(covariance: Floats) -> Floats:
 
 
 class MixedTest:
-    def __init__(self, cohort: Cohort, names: Sequence[str]) -> None:
+    def __init__(self, cohort: CodedCohort, names: Sequence[str]) -> None:
         design = cohort.design(names)
         self._units, self._correlation = len(design), design.T @ design / len(design)
         self._columns = {n: range(s.start, s.stop) for n, s in cohort.spans(names).items()}

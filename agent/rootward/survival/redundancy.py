@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from rootward.survival.cohort import Cohort, independent_columns
+from rootward.survival.cohort import CodedCohort, independent_columns
 
 _ROUNDING = 1e-4
 """The share of variance by which a copy in another unit may differ."""
 
 
-def copies(cohort: Cohort) -> dict[str, str]:
+def copies(cohort: CodedCohort) -> dict[str, str]:
     """The columns that add nothing to the duration or to an earlier column, and why."""
     reasons, ages = {}, pd.Series(cohort.durations).rank()
     numbers = _numbers(cohort)
@@ -30,7 +30,7 @@ def copies(cohort: Cohort) -> dict[str, str]:
     return reasons
 
 
-def collinear_sets(cohort: Cohort) -> list[list[str]]:
+def collinear_sets(cohort: CodedCohort) -> list[list[str]]:
     """Sets of numbers in which each is a weighted sum of the others, as parts and their total."""
     numbers, sets = _numbers(cohort), []
     design = cohort.design(numbers)
@@ -45,5 +45,5 @@ def collinear_sets(cohort: Cohort) -> list[list[str]]:
     return sets
 
 
-def _numbers(cohort: Cohort) -> list[str]:
+def _numbers(cohort: CodedCohort) -> list[str]:
     return [name for name, variable in cohort.variables.items() if not variable.is_discrete]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from rootward.survival.cohort import Cohort
+from rootward.survival.cohort import CodedCohort
 from rootward.survival.graph import Graph
 from rootward.survival.orientation import propagate
 
@@ -16,7 +16,7 @@ def rivals(graph: Graph, name: str) -> set[str]:
     return {member for member in group if not graph.parents[member]}
 
 
-def presumed_graph(graph: Graph, cohort: Cohort) -> Graph:
+def presumed_graph(graph: Graph, cohort: CodedCohort) -> Graph:
     """Makes a group's only category its root: categories are chosen, and measurements follow."""
     presumed = deepcopy(graph)
     discrete = {name for name, variable in cohort.variables.items() if variable.is_discrete}

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import chdtrc
 
 from rootward.model.arrays import Floats
-from rootward.survival.cohort import Cohort
+from rootward.survival.cohort import CodedCohort
 from rootward.survival.independence import whitener
 
 
 def score_tests(
-    cohort: Cohort, given: Sequence[str], log_hazards: Floats, names: Sequence[str]
+    cohort: CodedCohort, given: Sequence[str], log_hazards: Floats, names: Sequence[str]
 ) -> dict[str, tuple[float, float]]:
     """What each variable would add to a fitted model, as a key that sorts the best first.
 
@@ -33,7 +33,7 @@ def score_tests(
     return keys
 
 
-def expected_events(cohort: Cohort, log_hazards: Floats) -> Floats:
+def expected_events(cohort: CodedCohort, log_hazards: Floats) -> Floats:
     """Each unit's cumulative hazard, with Breslow's baseline."""
     risks = np.exp(np.maximum(log_hazards - log_hazards.max(), -200))
     _, step = np.unique(cohort.durations, return_inverse=True)

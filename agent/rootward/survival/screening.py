@@ -8,7 +8,7 @@ import pandas as pd
 from rootward.model.arrays import Floats, Mask
 from rootward.model.errors import InputError
 from rootward.survival.coding import UnusableError, normalised, variable_of
-from rootward.survival.cohort import Cohort, Variable
+from rootward.survival.cohort import CodedCohort, Variable
 from rootward.survival.options import FEWEST_EVENTS
 from rootward.survival.redundancy import collinear_sets, copies
 
@@ -25,7 +25,7 @@ class TooFewEventsError(InputError):
 
 def screened(
     covariates: pd.DataFrame, durations: Floats, events: Mask, categorical: Collection[str]
-) -> tuple[Cohort, list[str]]:
+) -> tuple[CodedCohort, list[str]]:
     """The cohort, and a sentence on each thing left out."""
     check_events(events)
     if covariates.shape[1] > MOST_COVARIATES:
@@ -49,11 +49,11 @@ def screened(
         except UnusableError as error:
             left_out[name] = str(error)
     _check_size(len(events), variables)
-    left_out |= copies(Cohort(durations, events, variables))
+    left_out |= copies(CodedCohort(durations, events, variables))
     notes += [f"Left out {name!r}: {reason}." for name, reason in sorted(left_out.items())]
     if not (kept := {name: v for name, v in variables.items() if name not in left_out}):
         raise InputError(" ".join(["no column is left to explain the failures.", *notes[:5]]))
-    cohort = Cohort(durations, events, kept)
+    cohort = CodedCohort(durations, events, kept)
     notes += [
         f"{listed(names)} are collinear, so the effect of one is also that of the others together."
         for names in collinear_sets(cohort)

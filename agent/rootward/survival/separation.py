@@ -4,11 +4,11 @@ import numpy as np
 
 from rootward.model.arrays import Floats
 from rootward.survival.coding import written
-from rootward.survival.cohort import Cohort
+from rootward.survival.cohort import CodedCohort
 from rootward.survival.screening import listed
 
 
-def spared_levels(cohort: Cohort, name: str) -> list[str]:
+def spared_levels(cohort: CodedCohort, name: str) -> list[str]:
     """The values of a discrete variable at which no unit failed."""
     variable = cohort.variables[name]
     if not variable.is_discrete:
@@ -17,7 +17,7 @@ def spared_levels(cohort: Cohort, name: str) -> list[str]:
     return [variable.levels[int(at)] if variable.levels else written(at) for at in spared]
 
 
-def separates(cohort: Cohort, name: str) -> bool:
+def separates(cohort: CodedCohort, name: str) -> bool:
     """Whether the variable alone tells who fails, or who fails next."""
     variable = cohort.variables[name]
     if len(variable.levels) > 2:
@@ -25,7 +25,7 @@ def separates(cohort: Cohort, name: str) -> bool:
     return _highest_fail(cohort, variable.values) or _highest_fail(cohort, -variable.values)
 
 
-def _highest_fail(cohort: Cohort, values: Floats) -> bool:
+def _highest_fail(cohort: CodedCohort, values: Floats) -> bool:
     failed, survived = values[cohort.events], values[~cohort.events]
     if len(survived) > 2 and failed.min() > survived.max():
         return True
@@ -35,7 +35,7 @@ def _highest_fail(cohort: Cohort, values: Floats) -> bool:
     return bool((failed >= np.maximum.accumulate(highest)[step[cohort.events]]).all())
 
 
-def separation_note(cohort: Cohort, name: str) -> str | None:
+def separation_note(cohort: CodedCohort, name: str) -> str | None:
     if separates(cohort, name):
         return (
             f"{name!r} separates the failures perfectly, so its true effect may be far larger "

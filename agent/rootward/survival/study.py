@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rootward.model.errors import InputError
-from rootward.survival.cohort import Cohort
+from rootward.survival.cohort import CodedCohort
 from rootward.survival.curves import curve, curve_times, curves_by
 from rootward.survival.discovery import FALSE_CAUSE_RATE, graph_as_printed, graph_from_lifetimes
 from rootward.survival.effects import Effects
@@ -94,7 +94,7 @@ def study(
     )
 
 
-def _age_of_interest(cohort: Cohort, at: float | None) -> float:
+def _age_of_interest(cohort: CodedCohort, at: float | None) -> float:
     if not (longest := cohort.durations.max()):
         raise InputError("every duration is zero")
     if at is None:

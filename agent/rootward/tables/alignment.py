@@ -6,7 +6,7 @@ import numpy as np
 
 from rootward.model.arrays import Floats, Ints
 from rootward.tables.limits import check_size
-from rootward.tables.totals import Samples
+from rootward.tables.totals import TimedValues
 
 _SERIES_TO_JUDGE = 200
 
@@ -38,7 +38,7 @@ def judged(count: int) -> range:
     return range(0, count, count // _SERIES_TO_JUDGE + 1)
 
 
-def row_ends(times: Floats, some: Iterable[Samples]) -> Floats:
+def row_ends(times: Floats, some: Iterable[TimedValues]) -> Floats:
     """The times of the rows: all of the distinct `times`, unless the series take turns.
 
     A row bears the time of its last sample, so no incident value lands in a row before the onset.
@@ -58,7 +58,7 @@ def row_ends(times: Floats, some: Iterable[Samples]) -> Floats:
     return times[np.flatnonzero(np.diff(rows, append=np.inf))]
 
 
-def on_rows(ends: Floats, samples: Sequence[Samples]) -> Floats:
+def on_rows(ends: Floats, samples: Sequence[TimedValues]) -> Floats:
     """A `[series, row]` array."""
     check_size(len(ends), len(samples))
     table = np.full((len(samples), len(ends)), np.nan)

@@ -8,18 +8,18 @@ from rootward.model.errors import InputError, suggest
 from rootward.model.naming import Naming
 from rootward.model.selector import Selector
 from rootward.model.series import NAME, Series
-from rootward.tables.history import History
+from rootward.tables.loading import LoadedMetrics
 from rootward.tables.names import find_name, folded
 
 
-def outcome_name(history: History, wanted: str) -> str:
+def outcome_name(loaded: LoadedMetrics, wanted: str) -> str:
     """By its name, as `service/metric`, or by a selector that matches it alone."""
-    name, losses = Naming().column(wanted.strip()).name, history.losses
+    name, losses = Naming().column(wanted.strip()).name, loaded.losses
     if folded(name) in {folded(Naming().column(shared).name) for shared in losses.repeated}:
         raise InputError(f"several different columns are named {wanted!r}; rename the outcome's")
-    if any(series.name == name for series in history.window.series):
+    if any(series.name == name for series in loaded.window.series):
         return name
-    series = derived(history.window).series
+    series = derived(loaded.window).series
     names = [one.name for one in series]
     if (at := find_name(name, names)) is not None:
         return names[at]

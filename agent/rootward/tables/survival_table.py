@@ -18,7 +18,7 @@ _CENSORED = ("0", "false", "f", "no", "n", "censored", "alive", "running", "surv
 _EVENTS = dict.fromkeys(_FAILED, 1.0) | dict.fromkeys(_CENSORED, 0.0)
 
 
-class Lifetimes(NamedTuple):
+class SurvivalTable(NamedTuple):
     covariates: pd.DataFrame
     durations: Floats
     events: Mask
@@ -41,7 +41,7 @@ def _columns_named(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
 
 def lifetimes_of(
     table: Table, duration: str, event: str, categorical: Sequence[str], ignore: Sequence[str]
-) -> Lifetimes:
+) -> SurvivalTable:
     table = tidied(table)
     names = table.frame.columns.tolist()
     duration, event = column_named(duration, names), column_named(event, names)
@@ -64,7 +64,7 @@ def lifetimes_of(
             raise InputError(f"every row lacks {gaps}")
         notes.append(f"Left out {lost:,} row{'s' * (lost > 1)} with no {gaps}.")
     covariates = numbers.frame.drop(columns=ignored)[known]
-    return Lifetimes(
+    return SurvivalTable(
         covariates, durations[known], events[known] == 1, categorical, numbers.notes + notes
     )
 

@@ -10,7 +10,7 @@ from rootward.baseline.series_table import COUNTER_SUFFIXES
 from rootward.model.arrays import Floats
 from rootward.model.series import Series
 
-Samples = tuple[Floats, Floats]
+TimedValues = tuple[Floats, Floats]
 """One series' times, ascending, and its values."""
 
 _FEWEST_RISES = 8
@@ -27,7 +27,7 @@ class _Shape(Enum):
 
 
 def rated_totals(
-    series: Sequence[Series], samples: Callable[[int], Samples]
+    series: Sequence[Series], samples: Callable[[int], TimedValues]
 ) -> Iterator[tuple[int, Floats | None]]:
     """The position and rates of each running total; None where two processes wrote it in turn.
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 
-class Unit(NamedTuple):
+class UnitOfMeasure(NamedTuple):
     base: str
     size: float
 
@@ -42,20 +42,24 @@ _COUNTED = (
 )
 
 _UNITS = {
-    **{name: Unit("s", size) for name, size in _SECONDS.items()},
-    **{prefix: Unit("", size) for prefix, size in _COUNTS.items()},
-    **{prefix: Unit("B", size) for prefix, size in _BINARY.items()},
-    **{p + base: Unit(base, size) for base in _SCALED for p, size in (_DECIMAL | _BINARY).items()},
-    **{p + base: Unit(base, size) for base in _COUNTED for p, size in _COUNTS.items()},
-    **{name: Unit(name, 1) for name in ("°C", "°F")},
-    "%": Unit("%", 0.01),
+    **{name: UnitOfMeasure("s", size) for name, size in _SECONDS.items()},
+    **{prefix: UnitOfMeasure("", size) for prefix, size in _COUNTS.items()},
+    **{prefix: UnitOfMeasure("B", size) for prefix, size in _BINARY.items()},
+    **{
+        p + base: UnitOfMeasure(base, size)
+        for base in _SCALED
+        for p, size in (_DECIMAL | _BINARY).items()
+    },
+    **{p + base: UnitOfMeasure(base, size) for base in _COUNTED for p, size in _COUNTS.items()},
+    **{name: UnitOfMeasure(name, 1) for name in ("°C", "°F")},
+    "%": UnitOfMeasure("%", 0.01),
 }
 _IN_NAMES = {"milliseconds": "ms", "microseconds": "us", "percent": "%", "pct": "%"} | {
     name.lower(): name for name in ("ms", "us", "ns", "%", "KiB", "MiB", "GiB", "kB", "MB", "GB")
 }
 
 
-def unit_of(written: str) -> Unit | None:
+def unit_of(written: str) -> UnitOfMeasure | None:
     return _UNITS.get(written.replace(" ", ""))
 
 

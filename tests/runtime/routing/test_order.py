@@ -4,7 +4,7 @@ import math
 from types import SimpleNamespace
 
 from rootward.ingest.batch import Partition
-from rootward.ingest.decoders.routed import Mark, Progress, mark_record
+from rootward.ingest.decoders.routed import Progress, ProgressMark, mark_record
 from rootward.runtime.routing.abreast import LEAD_ROWS, STUCK_SECONDS, Abreast
 from rootward.runtime.routing.upstream import PATIENCE_SECONDS, Upstream
 from tests.support.decoding import batch
@@ -20,7 +20,7 @@ class Analyser:
         self.upstream = Upstream(config(kafka={"format": "routed"}), self.clock)
 
     def hears(self, source, reached, *, idle=None, replaying=False, at=0, partitions=2):
-        mark = Mark({"raw": partitions}, [Progress(source, reached, idle, replaying)])
+        mark = ProgressMark({"raw": partitions}, [Progress(source, reached, idle, replaying)])
         self.upstream.note(batch([mark_record(mark)], time=at))
         return self.upstream.limit
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rootward.baseline.samples import Samples
 from rootward.ingest.decoders.routed import (
     MOST_INFLATED_BYTES,
-    Mark,
+    ProgressMark,
     mark_record,
     samples_record,
     series_entry,
@@ -125,7 +125,7 @@ def framed(**changes):
     [
         (b'{"name": "up"}', "malformed"),
         (GOOD[:-5], "malformed"),
-        (mark_record(Mark({"raw": 1}, []))[:-2], "malformed"),
+        (mark_record(ProgressMark({"raw": 1}, []))[:-2], "malformed"),
         (framed(index=b"\x07\0\0\0"), "malformed"),
         (framed(values=bytes(16)), "malformed"),
         (framed(series=[b"\xc1"]), "malformed"),
@@ -135,7 +135,7 @@ def framed(**changes):
 )
 def test_a_bad_record_is_counted_and_costs_no_other(bad, reason):
     reader = Reader("routed")
-    assert reader.values(bad, mark_record(Mark({"raw": 1}, [])), GOOD) == {"up": 1}
+    assert reader.values(bad, mark_record(ProgressMark({"raw": 1}, [])), GOOD) == {"up": 1}
     assert reader.dropped == {reason: 1}
 
 

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from rootward.config.values import Address
-from rootward.model.status import Status
+from rootward.model.status import AgentStatus
 from rootward.runtime.web.access import Access
 from rootward.runtime.web.app import MOST_BODY_BYTES, application
 from rootward.runtime.web.server import listen, serving
@@ -22,7 +22,7 @@ class Finished:
         self.run, self.notices = replayed(slow_database(), slos=slos)[0], []
 
     def status(self):
-        return Status(self.run.engine.status(), ())
+        return AgentStatus(self.run.engine.status(), ())
 
     def cases(self):
         return self.run.analyst.cases

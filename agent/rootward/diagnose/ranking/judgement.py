@@ -9,7 +9,7 @@ from rootward.diagnose.ranking.facts import Inquiry
 from rootward.diagnose.ranking.suspects import Suspect
 from rootward.diagnose.ranking.traffic import FULL_LINK
 from rootward.diagnose.screen import CLEAR_SIZE
-from rootward.model.verdict import Status
+from rootward.model.verdict import VerdictStatus
 from rootward.topology.kinds import Code, Signal
 
 LEAST_WEIGHT = 0.5
@@ -18,7 +18,7 @@ LEAST_LEAD = 1.05
 
 
 class Judgement(NamedTuple):
-    status: Status
+    status: VerdictStatus
     reason: str
 
 

@@ -28,7 +28,7 @@ class RecordTooLargeError(Exception):
     """Not in `BAD_INPUT`, so that it ends the whole record and not only one point."""
 
 
-class Fault(NamedTuple):
+class RecordFault(NamedTuple):
     record: int
     """The position in the batch."""
     reason: str
@@ -36,9 +36,9 @@ class Fault(NamedTuple):
     detail: str = ""
 
     @staticmethod
-    def of(record: int, error: Exception) -> "Fault":
+    def of(record: int, error: Exception) -> "RecordFault":
         reasons = {UnsupportedError: "unsupported", RecordTooLargeError: "too_large"}
-        return Fault(record, reasons.get(type(error), "malformed"), str(error)[:200])
+        return RecordFault(record, reasons.get(type(error), "malformed"), str(error)[:200])
 
 
 class Decoded(NamedTuple):
@@ -46,7 +46,7 @@ class Decoded(NamedTuple):
     """As found: a series may be a `Refusal`, a time NaN and a value infinite."""
     records: Ints
     """For each sample, the position of its record in the batch."""
-    faults: list[Fault]
+    faults: list[RecordFault]
 
     @staticmethod
     def empty() -> "Decoded":
@@ -61,7 +61,7 @@ class Decoded(NamedTuple):
 
 def mapped(
     convert: Callable[[_In], _Out], items: Iterable[_In], fill: _Out
-) -> tuple[list[_Out], list[Fault]]:
+) -> tuple[list[_Out], list[RecordFault]]:
     """Converts at the speed of `map`. An item that fails becomes `fill`, and a fault."""
     converted: list[_Out] = []
     faults, rest = [], map(convert, items)
@@ -69,7 +69,7 @@ def mapped(
         try:
             converted.extend(rest)
         except BAD_INPUT as error:
-            faults.append(Fault.of(len(converted), error))
+            faults.append(RecordFault.of(len(converted), error))
             converted.append(fill)
         else:
             return converted, faults
@@ -86,7 +86,7 @@ class Harvest:
         self._values: list[float] = []
         self._runs: list[float] = []
         """Four numbers for each run of samples: record, length, time and start (or 0)."""
-        self._faults: list[Fault] = []
+        self._faults: list[RecordFault] = []
         self.begin(0, math.nan)
 
     def begin(self, record: int, time: float) -> None:
@@ -126,7 +126,7 @@ class Harvest:
 
     def refuse(self, error: Exception) -> None:
         """Notes why the rest of the record is not read."""
-        self._faults.append(Fault.of(self._record, error))
+        self._faults.append(RecordFault.of(self._record, error))
 
     def decoded(self) -> Decoded:
         runs = np.fromiter(self._runs, float, len(self._runs)).reshape(-1, 4).T

@@ -10,7 +10,7 @@ import numpy as np
 
 from rootward.baseline.samples import Samples
 from rootward.ingest.decoders.base import Decoder, Identity
-from rootward.ingest.decoders.harvest import BAD_INPUT, UNKNOWN, Decoded, Fault, mapped
+from rootward.ingest.decoders.harvest import BAD_INPUT, UNKNOWN, Decoded, RecordFault, mapped
 from rootward.model.series import NAME
 from rootward.model.times import stated_time
 
@@ -45,7 +45,7 @@ class PrometheusJsonDecoder(Decoder):
             try:
                 series[at] = self._position((_KEY, names[at], labels[at]))
             except BAD_INPUT as error:
-                faults.append(Fault.of(at, error))
+                faults.append(RecordFault.of(at, error))
                 good[at] = False
         samples = Samples(
             series,

@@ -20,7 +20,7 @@ from rootward.ingest.decoders.base import Decoder, Identity
 from rootward.ingest.decoders.harvest import (
     BAD_INPUT,
     Decoded,
-    Fault,
+    RecordFault,
     RecordTooLargeError,
     UnsupportedError,
     check_count,
@@ -47,7 +47,7 @@ class Progress(Struct, frozen=True, array_like=True):
     """The samples since the last mark were already waiting when the router took it over."""
 
 
-class Mark(Struct, frozen=True):
+class ProgressMark(Struct, frozen=True):
     """Follows the samples that it speaks of, in every partition of the routed topic."""
 
     topics: dict[str, int]
@@ -63,7 +63,7 @@ class _Columns(Struct, frozen=True):
     starts: bytes = b""
 
 
-_decode_mark = msgspec.msgpack.Decoder(Mark).decode
+_decode_mark = msgspec.msgpack.Decoder(ProgressMark).decode
 _decode_columns = msgspec.msgpack.Decoder(_Columns).decode
 _decode_series = msgspec.msgpack.Decoder(tuple[str, dict[str, str], Meaning | None]).decode
 
@@ -90,11 +90,11 @@ def samples_record(entries: list[bytes], samples: Samples, most_bytes: int) -> b
     return record if len(record) <= most_bytes else None
 
 
-def mark_record(mark: Mark) -> bytes:
+def mark_record(mark: ProgressMark) -> bytes:
     return _MARK + msgspec.msgpack.encode(mark)
 
 
-def mark_in(record: bytes) -> Mark | None:
+def mark_in(record: bytes) -> ProgressMark | None:
     try:
         return _decode_mark(record[_HEAD:]) if record.startswith(_MARK) else None
     except BAD_INPUT:
@@ -120,7 +120,7 @@ class RoutedDecoder(Decoder):
                 parts.append(self._samples(_columns_in(record)))
                 counts[at] = parts[-1].size
             except (*BAD_INPUT, RecordTooLargeError, zstandard.ZstdError) as error:
-                faults.append(Fault.of(at, error))
+                faults.append(RecordFault.of(at, error))
         return Decoded(Samples.joined(parts), np.repeat(np.arange(len(records)), counts), faults)
 
     def _samples(self, columns: _Columns) -> Samples:

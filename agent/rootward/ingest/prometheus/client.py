@@ -52,7 +52,7 @@ class Range:
 
 
 @dataclass(frozen=True, repr=False)
-class Access:
+class Credentials:
     token: str | None = None
     user: str | None = None
     password: str | None = None
@@ -78,23 +78,25 @@ class _Reply(msgspec.Struct):
 
 
 class PrometheusApi:
-    def __init__(self, url: str, access: Access) -> None:
+    def __init__(self, url: str, credentials: Credentials) -> None:
         given = _parsed(url)
         path = re.sub(r"/(api/v1(/query(_range)?)?|graph|query)$", "", given.path.rstrip("/"))
         self._url = given.copy_with(userinfo=b"", path=path + _PATH, fragment=None)
         self._place = f"{given.scheme}://{given.netloc.decode()}"
-        user, password = access.user or given.username, access.password or given.password
+        user, password = credentials.user or given.username, credentials.password or given.password
         basic = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-        if basic and access.token:
+        if basic and credentials.token:
             raise InputError("give Prometheus either a token or a user and password, not both")
-        headers = {"Authorization": f"Bearer {access.token}"} if access.token else {}
+        headers = {"Authorization": f"Bearer {credentials.token}"} if credentials.token else {}
         headers |= {"Authorization": f"Basic {basic}"} if basic else {}
-        stated = (part for value in access.headers.values() for part in (value, *value.split()[1:]))
-        secrets = {access.token, password or user, basic, *given.params.values(), *stated}
+        stated = (
+            part for value in credentials.headers.values() for part in (value, *value.split()[1:])
+        )
+        secrets = {credentials.token, password or user, basic, *given.params.values(), *stated}
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
         self._client = httpx.Client(
-            headers=_checked({"Accept-Encoding": "gzip", **headers, **access.headers}),
-            verify=_trust(access.ca_file),
+            headers=_checked({"Accept-Encoding": "gzip", **headers, **credentials.headers}),
+            verify=_trust(credentials.ca_file),
             timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=10),
             follow_redirects=False,
         )

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from rootward.engine.analyst import Analyst, Findings
+from rootward.engine.analyst import Analysis, Analyst
 from rootward.engine.jobs import Job, Review
 from rootward.model.verdict import Verdict
 
@@ -59,10 +59,10 @@ class TimeLimit:
         self._seconds = seconds
         self._room = threading.Semaphore(_MOST_ABANDONED)
 
-    def __call__(self, analysis: Callable[[], Findings]) -> Findings:
+    def __call__(self, analysis: Callable[[], Analysis]) -> Analysis:
         if not self._room.acquire(blocking=False):
             raise TimeoutError("earlier analyses are still running")
-        result: Future[Findings] = Future()
+        result: Future[Analysis] = Future()
 
         def run() -> None:
             try:

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from rootward.model.status import InputStatus, Status
+from rootward.model.status import AgentStatus, InputStatus
 from rootward.publish.metrics import Exported, StatusCollector
 
 # A router has no history and no SLOs, and zeros for them would set off the analysers' alerts.
@@ -34,7 +34,7 @@ class _RouterCollector(StatusCollector):
 
 def probes(status: Callable[[], InputStatus]) -> Starlette:
     registry = CollectorRegistry()
-    registry.register(_RouterCollector(lambda: Status(status(), firing=())))
+    registry.register(_RouterCollector(lambda: AgentStatus(status(), firing=())))
     ProcessCollector(registry=registry)
 
     async def healthz(_: Request) -> Response:

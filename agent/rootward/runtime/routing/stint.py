@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from rootward.config.schema import Config
 from rootward.ingest.batch import Batch, Partition
-from rootward.ingest.decoders.routed import Mark
+from rootward.ingest.decoders.routed import ProgressMark
 from rootward.ingest.kafka.membership import Bookmark, Membership
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.model.errors import InputError
@@ -84,12 +84,12 @@ class Stint:
                 behind.append((at, note.reached if note else 0, offset))
         self._abreast.note_peers(behind, time.monotonic())
 
-    def mark(self) -> Mark:
+    def mark(self) -> ProgressMark:
         # Analysers close rows on the word that a partition is drained.
         self._source.confirm_lags([at for at, lag in self.lags.items() if not lag])
         lags, now = self.lags, time.monotonic()
         began, self._marked = self._marked, dict(self._source.positions)
-        return Mark(
+        return ProgressMark(
             dict(Counter(at.topic for at in self._source.lags)),
             [
                 self._abreast.progress(at, lags, now, replaying=began[at] < end)
@@ -98,7 +98,7 @@ class Stint:
             ],
         )
 
-    def commit(self, mark: Mark) -> None:
+    def commit(self, mark: ProgressMark) -> None:
         """Call it once everything up to the mark has been acknowledged."""
         self._membership.commit(
             {

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from rootward.baseline.clock import StreamClock
 from rootward.config.schema import Config
 from rootward.ingest.batch import Batch, Partition
-from rootward.ingest.decoders.routed import Mark, Progress, mark_in
+from rootward.ingest.decoders.routed import Progress, ProgressMark, mark_in
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Upstream:
             if mark := mark_in(value):
                 self._follow(mark, written)
 
-    def _follow(self, mark: Mark, written: float) -> None:
+    def _follow(self, mark: ProgressMark, written: float) -> None:
         if mark.topics != self._topics and sum(map(abs, mark.topics.values())) <= _MOST_PARTITIONS:
             self._topics = mark.topics
             listed = (

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from rootward.ingest.alertmanager import Notice, notices_in
 from rootward.model.case import Case
 from rootward.model.errors import InputError
-from rootward.model.status import Status
+from rootward.model.status import AgentStatus
 from rootward.model.verdict import Verdict
 from rootward.publish import pages
 from rootward.publish.metrics import StatusCollector
@@ -33,7 +33,7 @@ _PRIVATE = {
 
 
 class Agent(Protocol):
-    def status(self) -> Status: ...
+    def status(self) -> AgentStatus: ...
 
     def cases(self) -> dict[str, Case]: ...
 

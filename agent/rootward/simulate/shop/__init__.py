@@ -3,9 +3,9 @@
 from rootward.model.errors import InputError, suggest
 from rootward.simulate.shop.layout import CALLS, CONFIG
 from rootward.simulate.shop.recording import Recording
-from rootward.simulate.shop.scenarios import SCENARIOS, Scenario
+from rootward.simulate.shop.scenarios import SCENARIOS, ShopScenario
 
-__all__ = ["CALLS", "CONFIG", "SCENARIOS", "Recording", "Scenario", "simulate"]
+__all__ = ["CALLS", "CONFIG", "SCENARIOS", "Recording", "ShopScenario", "simulate"]
 
 NEW_YEAR_AFTERNOON = 1767279600.0
 """2026-01-01 15:00 UTC."""

@@ -11,7 +11,7 @@ MISS_RATIO = 0.08
 
 
 @dataclass(frozen=True)
-class Service:
+class ShopService:
     """Times are the seconds that one request needs when nothing else is waiting."""
 
     cpu: float
@@ -30,18 +30,18 @@ class Service:
 
 # Callers come before their callees.
 SERVICES = {
-    "web": Service(0.012, 4, 620, {"catalog": 0.8, "cart": 0.4, "checkout": 0.25}),
-    "checkout": Service(0.015, 2, 480, {"cart": 1, "inventory": 1, "payment": 1, "orders": 1}),
-    "catalog": Service(0.010, 3, 750, {"cache": 2, "catalog-db": 2 * MISS_RATIO}, pool=60),
-    "cart": Service(0.010, 3, 350, {"cache": 1}),
-    "inventory": Service(0.012, 1, 400, {"orders-db": 1}, pool=30),
-    "payment": Service(0.008, 1, 300, remote=0.09),
-    "orders": Service(0.010, 1, 520, {"orders-db": 2}, pool=50),
-    "cache": Service(0.0006, 1, 2900),
-    "catalog-db": Service(0.016, 2, 5200, disk=0.004),
-    "orders-db": Service(0.005, 2, 7800, disk=0.005),
-    "reports": Service(0.08, 8, 900, disk=0.01, jobs_per_second=6),
-    "thumbnails": Service(0.04, 6, 450, disk=0.003, jobs_per_second=10),
+    "web": ShopService(0.012, 4, 620, {"catalog": 0.8, "cart": 0.4, "checkout": 0.25}),
+    "checkout": ShopService(0.015, 2, 480, {"cart": 1, "inventory": 1, "payment": 1, "orders": 1}),
+    "catalog": ShopService(0.010, 3, 750, {"cache": 2, "catalog-db": 2 * MISS_RATIO}, pool=60),
+    "cart": ShopService(0.010, 3, 350, {"cache": 1}),
+    "inventory": ShopService(0.012, 1, 400, {"orders-db": 1}, pool=30),
+    "payment": ShopService(0.008, 1, 300, remote=0.09),
+    "orders": ShopService(0.010, 1, 520, {"orders-db": 2}, pool=50),
+    "cache": ShopService(0.0006, 1, 2900),
+    "catalog-db": ShopService(0.016, 2, 5200, disk=0.004),
+    "orders-db": ShopService(0.005, 2, 7800, disk=0.005),
+    "reports": ShopService(0.08, 8, 900, disk=0.01, jobs_per_second=6),
+    "thumbnails": ShopService(0.04, 6, 450, disk=0.003, jobs_per_second=10),
 }
 
 CALLS = tuple((caller, callee) for caller, service in SERVICES.items() for callee in service.calls)

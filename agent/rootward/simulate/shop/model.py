@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rootward.model.arrays import Floats
-from rootward.simulate.shop.layout import MISS_RATIO, SERVICES, VISITS_PER_SECOND, Service
+from rootward.simulate.shop.layout import MISS_RATIO, SERVICES, VISITS_PER_SECOND, ShopService
 from rootward.simulate.shop.scenarios import Fault
 
 PEAK_HOUR = 19
@@ -99,7 +99,7 @@ class Shop:
                 load[callee] += load[caller] * self._fan_out(caller, callee) * self._noise(0.02)
         return load
 
-    def _serve(self, name: str, service: Service) -> Activity:
+    def _serve(self, name: str, service: ShopService) -> Activity:
         fault, strength, load = self._episodes[name].fault, self._strength[name], self._load[name]
         memory, collecting = self._memory(name, service)
 
@@ -136,7 +136,7 @@ class Shop:
             connections=connections,
         )
 
-    def _memory(self, name: str, service: Service) -> tuple[Floats, Floats]:
+    def _memory(self, name: str, service: ShopService) -> tuple[Floats, Floats]:
         """Bytes in use, and the share of time that goes on collecting garbage."""
         episode, strength = self._episodes[name], self._strength[name]
         fault = episode.fault

@@ -24,7 +24,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Scenario:
+class ShopScenario:
     description: str
     service: str
     """Where the fault is."""
@@ -36,31 +36,31 @@ class Scenario:
 RUNAWAY_JOB = Fault(slow_disk=80, busy_cpu=0.99, errors=0.4, bloat=7)
 
 SCENARIOS = {
-    "slow-disk": Scenario(
+    "slow-disk": ShopScenario(
         "The disk under the orders database slows down", "orders-db", "reports", Fault(slow_disk=90)
     ),
-    "cpu-saturation": Scenario(
+    "cpu-saturation": ShopScenario(
         "A runaway thread takes the catalog's CPU", "catalog", "thumbnails", Fault(busy_cpu=0.98)
     ),
-    "payment-errors": Scenario(
+    "payment-errors": ShopScenario(
         "The payment service fails nearly half its requests",
         "payment",
         "reports",
         Fault(errors=0.45),
     ),
-    "memory-leak": Scenario(
+    "memory-leak": ShopScenario(
         "The cart leaks memory until garbage collection stalls it",
         "cart",
         "thumbnails",
         Fault(leak=3),
     ),
-    "cache-failure": Scenario(
+    "cache-failure": ShopScenario(
         "The cache loses its keys, and the catalog's database takes the load",
         "cache",
         "reports",
         Fault(evicted=0.95),
     ),
-    "slow-provider": Scenario(
+    "slow-provider": ShopScenario(
         "The card provider behind the payment service slows down",
         "payment",
         "thumbnails",

@@ -8,13 +8,13 @@ from rootward.model.arrays import Floats
 from rootward.simulate.shop.layout import SERVICES, STEP
 from rootward.simulate.shop.model import Episode, Shop
 from rootward.simulate.shop.recording import Recording, Target
-from rootward.simulate.shop.scenarios import RUNAWAY_JOB, Scenario
+from rootward.simulate.shop.scenarios import RUNAWAY_JOB, ShopScenario
 
 HEALTHY_SECONDS = 150 * 60
 TOTAL_SECONDS = 215 * 60
 
 
-def record(scenario: Scenario, seed: int, end: int) -> Recording:
+def record(scenario: ShopScenario, seed: int, end: int) -> Recording:
     rng = np.random.default_rng(seed)
     first = end - TOTAL_SECONDS
     start = HEALTHY_SECONDS + int(rng.integers(60))

@@ -21,7 +21,7 @@ from rootward.tables.long_form import LongForm, long_form_of
 from rootward.tables.table import Table
 from rootward.tables.time_column import split_times, with_index_as_columns
 from rootward.tables.timestamps import Calendar
-from rootward.tables.totals import Samples, rated_totals
+from rootward.tables.totals import TimedValues, rated_totals
 
 _MOST_REASONS_NOTED, _MOST_ROWS_A_TIME = 5, 12
 
@@ -38,24 +38,24 @@ class Losses:
 
 
 @dataclass(frozen=True)
-class History:
+class LoadedMetrics:
     window: Window
     losses: Losses
 
 
-def history_of(table: Table, calendar: Calendar, naming: Naming) -> History:
+def metrics_of(table: Table, calendar: Calendar, naming: Naming) -> LoadedMetrics:
     table, stamps, cells = split_times(tidied(with_index_as_columns(table)), calendar)
     long = long_form_of(table.frame, stamps.seconds, naming)
     times = calendar.unix(stamps, long.groups if long else np.zeros(len(cells), np.intp), cells)
     table = with_numbers(table, leave=[*long.keys, long.value or ""] if long else ())
     losses = Losses(table.text, table.repeated, table.notes)
     if long:
-        return history_of_series(dict(_series_in(table, times, long)), naming, losses)
+        return metrics_of_series(dict(_series_in(table, times, long)), naming, losses)
     frame = table.frame.drop(columns=list(table.text)) if table.text else table.frame
     return _wide(frame, times, naming, losses)
 
 
-def _series_in(table: Table, times: Floats, long: LongForm) -> Iterator[tuple[str, Samples]]:
+def _series_in(table: Table, times: Floats, long: LongForm) -> Iterator[tuple[str, TimedValues]]:
     frame, reader = table.frame, NumberReader(table)
     others = [name for name in frame.columns if name not in (*long.keys, *table.text)]
     columns = [long.value] if long.value else others
@@ -84,7 +84,9 @@ def _series_in(table: Table, times: Floats, long: LongForm) -> Iterator[tuple[st
     reader.report()
 
 
-def history_of_series(named: Mapping[str, Samples], naming: Naming, losses: Losses) -> History:
+def metrics_of_series(
+    named: Mapping[str, TimedValues], naming: Naming, losses: Losses
+) -> LoadedMetrics:
     series = _series_named(list(named), naming, losses)
     merged = [merged_repeats(times, _finite(values)) for times, values in named.values()]
     samples = [(times, values) for times, values, _ in merged]
@@ -94,10 +96,10 @@ def history_of_series(named: Mapping[str, Samples], naming: Naming, losses: Loss
         samples[at] = samples[at][0], rates
     distinct = np.sort(pd.unique(np.concatenate([times for times, _ in samples])))
     ends = row_ends(distinct, (samples[at] for at in judged(len(samples))))
-    return _history(ends, series, on_rows(ends, samples), losses)
+    return _loaded(ends, series, on_rows(ends, samples), losses)
 
 
-def _wide(frame: pd.DataFrame, times: Floats, naming: Naming, losses: Losses) -> History:
+def _wide(frame: pd.DataFrame, times: Floats, naming: Naming, losses: Losses) -> LoadedMetrics:
     """Clean values stay where they are, in the caller's memory."""
     series = _series_named(frame.columns.tolist(), naming, losses)
     times, given, differed = merged_repeats(
@@ -111,7 +113,7 @@ def _wide(frame: pd.DataFrame, times: Floats, naming: Naming, losses: Losses) ->
     ends = row_ends(times, ((times, values[at]) for at in judged(len(values))))
     if len(ends) < len(times):
         values = on_rows(ends, [(times, own) for own in values])
-    return _history(ends, series, values, losses)
+    return _loaded(ends, series, values, losses)
 
 
 def _finite(values: Floats) -> Floats:
@@ -154,7 +156,7 @@ def _note_repeats(times: Floats, rows_a_time: float, losses: Losses) -> None:
 
 
 def _rated(
-    series: list[Series], samples: Callable[[int], Samples], losses: Losses
+    series: list[Series], samples: Callable[[int], TimedValues], losses: Losses
 ) -> Iterator[tuple[int, Floats]]:
     """Marks the running totals among `series`, and gives their new values."""
     for at, rates in rated_totals(series, samples):
@@ -166,11 +168,11 @@ def _rated(
             yield at, rates
 
 
-def _history(times: Floats, series: list[Series], values: Floats, losses: Losses) -> History:
+def _loaded(times: Floats, series: list[Series], values: Floats, losses: Losses) -> LoadedMetrics:
     examples = {why[0]: (name, why[1]) for name, why in reversed(losses.skipped.items())}
     for reason, (name, example) in list(examples.items())[:_MOST_REASONS_NOTED]:
         losses.notes.append(f"Left out {name!r}: {reason} ({example}).")
     kept = [at for at, one in enumerate(series) if one.name not in losses.skipped]
     if len(kept) < len(series):
         series, values = [series[at] for at in kept], values[kept]
-    return History(Window.of(times, series, values), losses)
+    return LoadedMetrics(Window.of(times, series, values), losses)

@@ -11,7 +11,7 @@ from rootward.model.selector import Selector
 from rootward.model.series import NAME, Labels, Meaning, Series
 
 
-class Selection:
+class SeriesSet:
     def __init__(self, selector: Selector) -> None:
         self.selector = selector
         self.members: dict[int, Series] = {}
@@ -56,7 +56,7 @@ class Selection:
         return float(combine(found)) if len(found) else math.nan
 
 
-class BucketSelection(Selection):
+class BucketSet(SeriesSet):
     """The buckets of the histograms that a selector names, with or without `_bucket`."""
 
     _layout: tuple[Floats, list[tuple[Ints, Floats]]] | None = None

@@ -6,7 +6,7 @@ import pytest
 
 from rootward.model.naming import Naming
 from rootward.model.series import Meaning
-from rootward.tables.history import history_of
+from rootward.tables.loading import metrics_of
 from rootward.tables.table import Table
 from rootward.tables.timestamps import Calendar
 
@@ -163,7 +163,7 @@ def test_a_clean_wide_table_is_not_copied():
     values = np.random.default_rng(0).normal(size=(1440, 2000))
     frame = pd.DataFrame(values, T + 15 * np.arange(1440)).add_prefix("s/m")
     tracemalloc.start()
-    history_of(Table(frame), Calendar(), Naming())
+    metrics_of(Table(frame), Calendar(), Naming())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.5 * values.nbytes
