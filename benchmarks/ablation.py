@@ -15,23 +15,30 @@ from threadpoolctl import threadpool_limits
 from benchmarks.accuracy import both, print_table
 from benchmarks.cases import Case, large_enough, read_sets, top
 from rootward.baseline.window import Window
-from rootward.diagnose.causes import diagnose
+from rootward.diagnose import departure
+from rootward.diagnose.causes import rank_causes
+from rootward.diagnose.ranking import facts, order, strength, suspects
 from rootward.model.naming import Naming
-from rootward.topology.kinds import Signal
+from rootward.topology import kinds
 
 Settings = Mapping[str, object]
-"""Values for names in the modules of `rootward.causal`."""
+"""Values for names in these modules."""
+
+MODULES = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (departure, facts, kinds, order, strength, suspects)
+}
 
 WITHOUT: dict[str, Settings] = {
     "The structure (`shift`)": {},
     "Kinds, all of them": {
-        "kinds._classify": lambda metric, kind: (Signal.OTHER, 0, False, False, 0)
+        "kinds._classify": lambda metric, kind: (kinds.Signal.OTHER, 0, False, False, 0)
     },
     "Following the outcome": {"strength.LIKENESS_POWER": 0},
     "Preferring the outcome's kind": {"strength.OTHER_KIND": 1},
     "Discounting load": {"strength.LOAD": 1},
     "Discounting harmless directions": {"strength.HARMLESS_DIRECTION": 1},
-    "Discounting the outcome's relations": {"inquiry.OUTCOMES_OWN": 1},
+    "Discounting the outcome's relations": {"facts.OUTCOMES_OWN": 1},
     "Discounting stale resources": {"strength.STALE": 1, "strength.COINCIDENCE": 0},
     "Favouring coincident resources": {"strength.COINCIDENCE": 0},
     "The resource floor": {"departure.RESOURCE_SPREAD_FLOOR": 0},
@@ -39,10 +46,10 @@ WITHOUT: dict[str, Settings] = {
     "Weighing the outcome's bad rows": {"departure.FOCUS": 1.0},
     "A service's second sign": {"suspects.SECOND_SIGN": 0},
     "Blaming calls on the callee": {"suspects.callee_of": lambda series, services: None},
-    "Discounting unfelt resources": {"inquiry.UNFELT": 1},
-    "Shared traffic": {"ranking.OFF_PATH": 1},
-    "Excusing a surge": {"ranking.SWAMPED": 1},
-    "Guessing calls": {"ranking.RIVALS": 0},
+    "Discounting resources with no impact": {"facts.NO_IMPACT": 1},
+    "Shared traffic": {"order.OFF_PATH": 1},
+    "Excusing a surge": {"order.SWAMPED": 1},
+    "Guessing calls": {"order.RIVALS": 0},
 }
 
 CHOICES: dict[str, tuple[float, ...]] = {
@@ -51,7 +58,7 @@ CHOICES: dict[str, tuple[float, ...]] = {
     "strength.OTHER_KIND": (0.25, 0.5, 1),
     "strength.LOAD": (0.1, 0.3, 1),
     "strength.HARMLESS_DIRECTION": (0.1, 0.3, 1),
-    "inquiry.OUTCOMES_OWN": (0.25, 0.5, 1),
+    "facts.OUTCOMES_OWN": (0.25, 0.5, 1),
     "strength.STALE": (0.25, 0.5, 1),
     "strength.COINCIDENCE": (0, 1, 2),
     "departure.SPREAD_FLOOR": (0.0003, 0.001, 0.003, 0.01),
@@ -59,9 +66,9 @@ CHOICES: dict[str, tuple[float, ...]] = {
     "departure.LATENCY_SPREAD_FLOOR": (0.01, 0.1, 0.25),
     "departure.FOCUS": (1.0, 5.0, 10.0),
     "suspects.SECOND_SIGN": (0.25, 0.5, 1),
-    "inquiry.UNFELT": (0.25, 0.5, 1),
-    "ranking.OFF_PATH": (0.25, 0.5, 1),
-    "ranking.SWAMPED": (0.25, 0.5, 1),
+    "facts.NO_IMPACT": (0.25, 0.5, 1),
+    "order.OFF_PATH": (0.25, 0.5, 1),
+    "order.SWAMPED": (0.25, 0.5, 1),
 }
 DRAWS, KEPT = 40, 5
 
@@ -83,14 +90,15 @@ class Trials:
         """`[set, top-1 or top-3]`. The structure is slow, so it is left out unless asked for."""
         with ExitStack() as stack:
             for name, value in settings.items():
-                stack.enter_context(patch(f"rootward.causal.{name}", value))
+                module, attribute = name.split(".")
+                stack.enter_context(patch.object(MODULES[module], attribute, value))
             ranks = [[self._rank(case, method) for case in cases] for cases in self.sets.values()]
         return np.array(list(map(top, ranks)))
 
     def _rank(self, case: Case, method: str) -> float:
         window = self._windows[id(case)]
         outcome = [series.name for series in window.series].index(case.outcome)
-        diagnosis = diagnose(window, outcome, start=case.start, method=method)
+        diagnosis = rank_causes(window, outcome, start=case.start, method=method)
         return case.rank_of_root([entry.service for entry in diagnosis.ranking])
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case, large_enough, read_sets
-from rootward.detect import usual
+from rootward.detect import normal_range
 from rootward.detect.adaptive import AdaptiveDetector
 from rootward.detect.incident import IncidentTracker
 
@@ -80,12 +80,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("streams", type=Path)
     parser.add_argument("--cases", type=Path, help="labelled incidents, which also name outcomes")
-    parser.add_argument("--margins", type=float, nargs="+", default=[usual.MARGIN])
+    parser.add_argument("--margins", type=float, nargs="+", default=[normal_range.MARGIN])
     arguments = parser.parse_args()
     sets = large_enough(read_sets(arguments.cases)) if arguments.cases else {}
     outcomes = {case.outcome for cases in sets.values() for case in cases}
     for margin in arguments.margins:
-        usual.MARGIN = margin
+        normal_range.MARGIN = margin
         print(f"\nMargin {margin}\n")
         print("| Streams | Series | Series-weeks | False a week | Series at 1 or more | Caught |")
         print("|---|---|---|---|---|---|")

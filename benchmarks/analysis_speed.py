@@ -21,9 +21,9 @@ from benchmarks.cases import Case
 from benchmarks.generators.experiments import mechanism_change
 from benchmarks.generators.graphs import erdos_renyi, scale_free
 from rootward.baseline.window import Window
-from rootward.diagnose.pipeline import investigate
+from rootward.diagnose.pipeline import diagnose
 from rootward.model.naming import Naming
-from rootward.model.series import NAME, Meaning
+from rootward.model.series import NAME, MetricType
 
 ROWS, INCIDENT_ROWS, STEP = 1440, 40, 15.0
 TIMES = 1767225600 + STEP * np.arange(ROWS)
@@ -73,25 +73,29 @@ def scraped_window(series: int) -> Window:
             alive[(np.arange(ROWS) < ROWS // 2) == pod % 2] = np.nan
         delay = 0.3 * DURING * {0: 1, 1: 2}.get(service, 0)
         labels = {"service": f"s{service}", "pod": f"s{service}-{pod}", "namespace": "shop"}
-        for own, meaning, values in _pod_series(rng, visitors, delay):
-            named.append(Naming().labelled(labels | own, meaning))
+        for own, metric_type, values in _pod_series(rng, visitors, delay):
+            named.append(Naming().labelled(labels | own, metric_type))
             rows.append(values * alive)
     return Window.of(TIMES, named, np.array(rows))
 
 
 def _pod_series(
     rng: np.random.Generator, visitors: np.ndarray, delay: np.ndarray
-) -> Iterator[tuple[dict[str, str], Meaning, np.ndarray]]:
+) -> Iterator[tuple[dict[str, str], MetricType, np.ndarray]]:
     rate, mean = rng.poisson(visitors * STEP) / STEP, rng.normal(0.05, 0.003, ROWS) + delay
     for bound in BOUNDS:
         labels = {NAME: "request_seconds_bucket", "le": str(bound)}
-        yield labels, Meaning.COUNTER, rate * (1 - np.exp(-bound / mean))
-    yield {NAME: "request_seconds_sum"}, Meaning.COUNTER, rate * mean
-    yield {NAME: "request_seconds_count"}, Meaning.COUNTER, rate
-    yield {NAME: "requests_total", "code": "200"}, Meaning.COUNTER, rate
-    yield {NAME: "requests_total", "code": "500"}, Meaning.COUNTER, rng.poisson(0.01, ROWS) / STEP
+        yield labels, MetricType.COUNTER, rate * (1 - np.exp(-bound / mean))
+    yield {NAME: "request_seconds_sum"}, MetricType.COUNTER, rate * mean
+    yield {NAME: "request_seconds_count"}, MetricType.COUNTER, rate
+    yield {NAME: "requests_total", "code": "200"}, MetricType.COUNTER, rate
+    yield (
+        {NAME: "requests_total", "code": "500"},
+        MetricType.COUNTER,
+        rng.poisson(0.01, ROWS) / STEP,
+    )
     for name in GAUGES:
-        yield {NAME: name}, Meaning.GAUGE, rng.normal(1, 0.02 * (name != "up"), ROWS)
+        yield {NAME: name}, MetricType.GAUGE, rng.normal(1, 0.02 * (name != "up"), ROWS)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -136,7 +140,7 @@ def live(cases: int) -> None:
     for series in (1000, 10_000):
         window = scraped_window(series)
         outcome = 'request_seconds:p90{namespace="shop",pod="s0-0",service="s0"}'
-        analysis = partial(investigate, window, outcome, alert=TIMES[-1])
+        analysis = partial(diagnose, window, outcome, alert=TIMES[-1])
         spent = np.median([seconds(analysis) for _ in range(cases)])
         tracemalloc.start()
         first = analysis().ranking[0].service

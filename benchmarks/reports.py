@@ -17,10 +17,10 @@ import rootward
 from benchmarks.cases import read_sets
 from rootward.baseline.window import Window
 from rootward.config.load import config_from
-from rootward.diagnose.chart_data import exhibit_of
+from rootward.diagnose.chart_data import chart_data_of
 from rootward.ingest.recording import batched
-from rootward.model.case import Case
 from rootward.model.naming import Naming
+from rootward.model.report import Report
 from rootward.model.verdict import Verdict
 from rootward.publish.pages import report_page
 from rootward.publish.pages.download import download_of
@@ -28,27 +28,27 @@ from rootward.runtime.replay import Replay
 from rootward.simulate import shop
 
 
-def shop_cases() -> Iterator[Case]:
+def shop_reports() -> Iterator[Report]:
     """Every verdict of every scenario, as the live engine held it."""
     kafka = {"brokers": ["127.0.0.1:9092"], "topics": ["metrics"], "format": "prometheus-json"}
     for scenario in shop.SCENARIOS:
         replay = Replay(config_from({**shop.CONFIG, "kafka": kafka}), shop.CALLS)
         for verdict in replay.verdicts(batched(shop.simulate(scenario, 3).records(), "the shop")):
-            yield replay.analyst.cases[verdict.id]
+            yield replay.analyst.reports[verdict.id]
 
 
-def table_cases(folder: Path) -> Iterator[Case]:
+def table_reports(folder: Path) -> Iterator[Report]:
     for cases in read_sets(folder).values():
         for case in cases:
             verdict = rootward.analyze(case.table, case.outcome, case.start, case.graph)
             table = case.table.set_index("time")
             series = [Naming().column(name) for name in table.columns]
             window = Window.of(table.index.to_numpy(float), series, table.to_numpy(float).T)
-            yield Case(verdict, exhibit_of(window, case.outcome, verdict))
+            yield Report(verdict, chart_data_of(window, case.outcome, verdict))
 
 
-def analysed_again(case: Case) -> Verdict:
-    download = download_of(case.exhibit, case.verdict)
+def analysed_again(report: Report) -> Verdict:
+    download = download_of(report.chart_data, report.verdict)
     words = shlex.split(" ".join(download.command))
     options = dict(zip(words[3::2], words[4::2], strict=True))
     with tempfile.TemporaryDirectory() as folder:
@@ -66,13 +66,13 @@ def answer(verdict: Verdict) -> str | None:
     return verdict.ranking[0].service if verdict.status == "found" else None
 
 
-def measure(name: str, cases: Iterator[Case]) -> None:
+def measure(name: str, reports: Iterator[Report]) -> None:
     milliseconds, kilobytes, same = [], [], 0
-    for case in cases:
+    for report in reports:
         began = time.process_time()
-        kilobytes.append(len(report_page(case).encode()) / 1000)
+        kilobytes.append(len(report_page(report).encode()) / 1000)
         milliseconds.append(1000 * (time.process_time() - began))
-        same += answer(analysed_again(case)) == answer(case.verdict)
+        same += answer(analysed_again(report)) == answer(report.verdict)
     print(
         f"{name}: the same answer in {same} of {len(kilobytes)}; "
         f"median {np.median(milliseconds):.0f} ms, most {max(milliseconds):.0f} ms; "
@@ -85,5 +85,5 @@ if __name__ == "__main__":
     parser.add_argument("cases", type=Path)
     folder = parser.parse_args().cases
     logging.disable(logging.WARNING)
-    measure("The shop", shop_cases())
-    measure("Tables", table_cases(folder))
+    measure("The shop", shop_reports())
+    measure("Tables", table_reports(folder))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rootward.diagnose.causes import diagnose
+from rootward.diagnose.causes import rank_causes
 from rootward.model.methods import Method
 from tests.support.incidents import OUTCOME, STEP, Incident, services
 
@@ -62,7 +62,7 @@ def test_the_names_of_the_services_do_not_matter(seed):
         msgspec.structs.replace(s, service=new[s.service], name=f"{new[s.service]}/{s.metric}")
         for s in window.series
     ]
-    renamed = diagnose(replace(window, series=series), 0, start=STEP * incident.normal_rows)
+    renamed = rank_causes(replace(window, series=series), 0, start=STEP * incident.normal_rows)
     assert answer(renamed) == answer(incident.diagnose(), new.get)
 
 
@@ -124,7 +124,7 @@ def test_any_series_can_be_the_outcome(method, incident_rows, start):
     add_awkward(incident)
     window = incident.window()
     for outcome in range(len(window.series)):
-        assert_finite(msgspec.to_builtins(diagnose(window, outcome, start=start, method=method)))
+        assert_finite(msgspec.to_builtins(rank_causes(window, outcome, start=start, method=method)))
 
 
 @pytest.mark.parametrize("method", get_args(Method))
@@ -138,9 +138,9 @@ def test_an_earlier_incident_is_left_out_of_the_baseline():
     for name in (OUTCOME, "db/cpu"):
         incident.add(name, 20)[20:60] += 20
     window = incident.window()
-    assert diagnose(window, 0, start=120 * STEP).status == "inconclusive"
+    assert rank_causes(window, 0, start=120 * STEP).status == "inconclusive"
     window.normal[20:60] = False
-    assert diagnose(window, 0, start=120 * STEP).status == "found"
+    assert rank_causes(window, 0, start=120 * STEP).status == "found"
 
 
 def test_the_verdict_stays_small_when_everything_changes():

@@ -1,4 +1,4 @@
-"""Outside alerts, through the desk and the real engine."""
+"""Outside alerts, through their queue and the real engine."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 
 from rootward.ingest.alertmanager import notices_in
 from rootward.ingest.recording import batched
-from rootward.runtime.live.alert_desk import AlertDesk
+from rootward.runtime.live.alert_queue import AlertQueue
 from rootward.runtime.replay import Replay
 from tests.support.alerts import webhook
 from tests.support.streams import LATENCY_SLO, T, config, record, slow_database
@@ -17,17 +17,17 @@ OTHER = {"name": "other", "series": 'memory_bytes{service="search"}', "above": 1
 FIRED = T + 190 * 15
 
 
-class Scene:
+class AlertedAgent:
     def __init__(self, *slos, records=None):
         self.run = Replay(settings := config(slos=list(slos)))
         self.verdicts = list(self.run.verdicts(batched(records or slow_database(), "test")))
-        self.desk = AlertDesk(settings, self.run.engine)
+        self.queue = AlertQueue(settings, self.run.engine)
 
     def post(self, *bodies, now=0, catching_up=False):
         for body in bodies:
             for notice in notices_in(json.dumps(body).encode()):
-                assert self.desk.receive(notice)
-        jobs = self.desk.jobs(now, catching_up=catching_up, silent=False)
+                assert self.queue.receive(notice)
+        jobs = self.queue.jobs(now, catching_up=catching_up, silent=False)
         return list(filter(None, map(self.run.analyst.work, jobs)))
 
 
@@ -43,7 +43,7 @@ class Scene:
     ],
 )
 def test_an_alert_is_mapped_by_its_labels_and_explained(slos, labels, annotations, slo):
-    [verdict] = Scene(*slos).post(webhook(labels, FIRED, annotations=annotations))
+    [verdict] = AlertedAgent(*slos).post(webhook(labels, FIRED, annotations=annotations))
     assert (verdict.slo, verdict.status, verdict.ranking[0].service) == (slo, "found", "db")
     assert (verdict.onset, verdict.alerts) == (T + 160 * 15, (labels,))
 
@@ -55,40 +55,40 @@ def test_a_services_histogram_serves_where_no_slo_does():
         for bound, total in zip(("0.1", "0.5", "+Inf"), totals, strict=True):
             records.append(record("rpc_seconds_bucket", 15 * row, total, service="api", le=bound))
     alert = webhook({"alertname": "Slow", "service": "api"}, FIRED)
-    [verdict] = Scene(OTHER, records=records).post(alert)
+    [verdict] = AlertedAgent(OTHER, records=records).post(alert)
     assert (verdict.outcome.series, verdict.outcome.after) == ("rpc_seconds:p90", 0.5)
 
 
 def test_repeats_cause_one_analysis_and_the_resolution_ends_it():
-    scene, labels = Scene(LENIENT), {"alertname": "Slow", "service": "web"}
+    agent, labels = AlertedAgent(LENIENT), {"alertname": "Slow", "service": "web"}
     firing = webhook(labels, FIRED)
-    assert len(scene.post(firing, firing) + scene.post(firing)) == 1
-    assert scene.desk.counts == {"explained": 1, "repeat": 2}
-    [ended] = scene.post(webhook(labels, FIRED, "resolved"))
+    assert len(agent.post(firing, firing) + agent.post(firing)) == 1
+    assert agent.queue.counts == {"explained": 1, "repeat": 2}
+    [ended] = agent.post(webhook(labels, FIRED, "resolved"))
     assert (ended.state, ended.revision, ended.alerts) == ("resolved", 2, ())
-    assert scene.post(firing) == []
+    assert agent.post(firing) == []
 
 
 def test_an_alert_joins_the_incident_that_the_detector_opened():
-    scene, labels = Scene(LATENCY_SLO), {"alertname": "Slow", "service": "web"}
-    [joined] = scene.post(webhook(labels, FIRED))
-    assert (joined.id, joined.alerts) == (scene.verdicts[0].id, (labels,))
-    [left] = scene.post(webhook(labels, FIRED, "resolved"))
+    agent, labels = AlertedAgent(LATENCY_SLO), {"alertname": "Slow", "service": "web"}
+    [joined] = agent.post(webhook(labels, FIRED))
+    assert (joined.id, joined.alerts) == (agent.verdicts[0].id, (labels,))
+    [left] = agent.post(webhook(labels, FIRED, "resolved"))
     assert (left.state, left.alerts) == ("firing", ())
 
 
 def test_an_alert_waits_for_its_rows_but_not_for_ever():
-    scene = Scene(LENIENT)
-    assert scene.post(webhook({"alertname": "latency"}, T + 10_000), now=0) == []
-    assert scene.post(now=100, catching_up=True) == []
-    assert scene.post(now=100)[0].status == "found"
+    agent = AlertedAgent(LENIENT)
+    assert agent.post(webhook({"alertname": "latency"}, T + 10_000), now=0) == []
+    assert agent.post(now=100, catching_up=True) == []
+    assert agent.post(now=100)[0].status == "found"
 
 
 def test_an_alert_that_is_never_repeated_or_resolved_expires():
-    scene, alert = Scene(LENIENT), webhook({"alertname": "latency"}, FIRED)
-    scene.post(alert)
-    assert scene.post(alert, now=4 * 3600) + scene.post(now=8 * 3600) == []
-    assert scene.post(now=9 * 3600)[0].state == "resolved"
+    agent, alert = AlertedAgent(LENIENT), webhook({"alertname": "latency"}, FIRED)
+    agent.post(alert)
+    assert agent.post(alert, now=4 * 3600) + agent.post(now=8 * 3600) == []
+    assert agent.post(now=9 * 3600)[0].state == "resolved"
 
 
 @pytest.mark.parametrize(
@@ -96,6 +96,6 @@ def test_an_alert_that_is_never_repeated_or_resolved_expires():
     [({"service": "nobody"}, {"unmapped": 1}), ({"alertname": "RootwardVerdict"}, {})],
 )
 def test_unknown_alerts_and_our_own_page_nobody(labels, counts):
-    scene = Scene(LENIENT)
-    assert scene.post(webhook({"service": "web", **labels}, FIRED)) == []
-    assert scene.desk.counts == counts
+    agent = AlertedAgent(LENIENT)
+    assert agent.post(webhook({"service": "web", **labels}, FIRED)) == []
+    assert agent.queue.counts == counts

@@ -25,13 +25,13 @@ def test_a_revision_is_published_only_when_the_answer_changes(monkeypatch):
         entry = RankedService(service=next(answers), role="cause", score=1, share=None, evidence=())
         return Diagnosis(onset=None, status="found", reason="", ranking=(entry,))
 
-    monkeypatch.setattr(analyst, "investigate", diagnose)
+    monkeypatch.setattr(analyst, "diagnose", diagnose)
     _, verdicts = replayed(slow_database())
     assert [(v.revision, v.ranking[0].service) for v in verdicts] == [(1, "db"), (2, "cache")]
 
 
 def test_a_failed_analysis_says_so_and_ranks_nothing(monkeypatch):
-    monkeypatch.setattr(analyst, "investigate", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(analyst, "diagnose", lambda *_, **__: 1 / 0)
     replay, [verdict] = replayed(slow_database())
     assert (verdict.status, verdict.ranking) == ("inconclusive", ())
     assert "failed" in verdict.reason

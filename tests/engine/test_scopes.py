@@ -43,7 +43,7 @@ def test_a_new_owner_carries_on_under_the_same_id_and_repeats_nothing():
     published, saved = undisturbed[:-1], SavedShard.after(undisturbed[-3:-1])
     assert [verdict.state for verdict in published] == ["firing", "resolved", "firing"]
     heir = Replay(config())
-    heir.analyst.cases = {case.verdict.id: case for case in saved.cases}
+    heir.analyst.reports = {report.verdict.id: report for report in saved.reports}
     heir.engine.restore(saved.engine)
     [last] = heir.verdicts(batched(records[7 * 50 :], "log"))
     expected = undisturbed[-1]
@@ -51,9 +51,9 @@ def test_a_new_owner_carries_on_under_the_same_id_and_repeats_nothing():
 
 
 def test_an_incident_that_never_ends_stops_costing_anything(monkeypatch):
-    analyses, investigate = [], analyst.investigate
+    analyses, diagnose = [], analyst.diagnose
     monkeypatch.setattr(
-        analyst, "investigate", lambda *a, **k: analyses.append(1) or investigate(*a, **k)
+        analyst, "diagnose", lambda *a, **k: analyses.append(1) or diagnose(*a, **k)
     )
     run, verdicts = streamed(slow_database(3000, faulty=range(160, 3000)), 500, baseline="1h")
     assert [(v.state, v.ranking[0].service) for v in verdicts] == [("firing", "db")]
@@ -62,15 +62,15 @@ def test_an_incident_that_never_ends_stops_costing_anything(monkeypatch):
 
 
 def test_an_analysis_that_overruns_says_so_and_the_next_is_tried(monkeypatch):
-    calls, release, investigate = [], Event(), analyst.investigate
+    calls, release, diagnose = [], Event(), analyst.diagnose
 
     def stuck_once(*arguments, **options):
         if not calls:
             calls.append(time.monotonic())
             release.wait(60)
-        return investigate(*arguments, **options)
+        return diagnose(*arguments, **options)
 
-    monkeypatch.setattr(analyst, "investigate", stuck_once)
+    monkeypatch.setattr(analyst, "diagnose", stuck_once)
     run = Replay(config())
     run.analyst = analyst.Analyst(config(), (), TimeLimit(3))
     first, second = run.verdicts(batched(slow_database(), "test"))

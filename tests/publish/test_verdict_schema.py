@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 import rootward
 from rootward.publish.pages import table_csv
 from rootward.publish.verdict_schema import verdict_schema
-from tests.publish.pages.cases import named_everywhere, small_case
+from tests.publish.pages.reports import named_everywhere, small_report
 
 DOCS = Path(__file__).parents[2] / "docs"
 PUBLISHED = json.loads((DOCS / "verdict.schema.json").read_text())
@@ -43,9 +43,9 @@ def test_the_demos_verdicts_are_valid():
     [("found", {}), ("inconclusive", {"fault": 0}), ("insufficient_data", {"normal": 8})],
 )
 def test_each_status_from_a_table_is_valid(status, shape, tmp_path):
-    case, table = small_case(**shape), tmp_path / "table.csv"
-    table.write_bytes(table_csv(case.exhibit))
-    verdict = rootward.analyze(table, "web/request_seconds", case.verdict.onset).to_dict()
+    report, table = small_report(**shape), tmp_path / "table.csv"
+    table.write_bytes(table_csv(report.chart_data))
+    verdict = rootward.analyze(table, "web/request_seconds", report.verdict.onset).to_dict()
     assert verdict["status"] == status
     validator.validate(verdict)
 

@@ -69,5 +69,5 @@ def state_in(path):
         "waiting samples": store.grid.waiting.size,
         "records read": sum(offset for _, offset in shard.positions),
         "watches": shard.engine.watches,
-        "verdicts": [case.verdict for case in shard.cases],
+        "verdicts": [report.verdict for report in shard.reports],
     }

@@ -46,5 +46,5 @@ class Reader:
         return {sample.name: sample.value for sample in self.samples(*records, **place)}
 
     @property
-    def meanings(self):
-        return {series.name: series.meaning.name for series in self.table.series if series}
+    def metric_types(self):
+        return {series.name: series.metric_type.name for series in self.table.series if series}

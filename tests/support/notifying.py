@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rootward.config.load import config_from
 from rootward.model.verdict import Evidence, RankedService, Verdict
-from rootward.publish.delivery import lane
+from rootward.publish.delivery import sender
 from rootward.publish.delivery.outbox import Outbox, SavedOutbox
 from rootward.publish.sinks import notify_sinks
 from rootward.publish.sinks.chat import ChatSink
@@ -68,7 +68,7 @@ def outbox_for(*extra_sinks, saved=None, pace=0, **notify):
     with patch.object(ChatSink, "pace_seconds", pace):
         sinks = sinks_for(**{"gather": 60} | notify)
     waits = {"FIRST_WAIT_SECONDS": 0.01, "LONGEST_WAIT_SECONDS": 0.05, "FIRST_REFRESH_SECONDS": 0}
-    with patch.multiple(lane, **waits), closing(Outbox([*sinks, *extra_sinks], saved)) as outbox:
+    with patch.multiple(sender, **waits), closing(Outbox([*sinks, *extra_sinks], saved)) as outbox:
         yield outbox
 
 

@@ -14,12 +14,12 @@ def snapshot_after(records, **settings):
         run.engine.accept(run.intake.samples(batch))
     while (jobs := run.engine.close_row(run.engine.store.clock.now - 30)) is not None:
         verdicts += filter(None, map(run.analyst.work, jobs))
-    shard = SavedShard(run.engine.saved(), list(run.analyst.cases.values()))
+    shard = SavedShard(run.engine.saved(), list(run.analyst.reports.values()))
     return Snapshot(shard, Outbox([]).saved()), verdicts
 
 
 def resumed(snapshot, batches, **settings):
     run = Replay(config(**settings))
-    run.analyst.cases = {case.verdict.id: case for case in snapshot.shard.cases}
+    run.analyst.reports = {report.verdict.id: report for report in snapshot.shard.reports}
     verdicts = list(filter(None, map(run.analyst.work, run.engine.restore(snapshot.shard.engine))))
     return run, verdicts + list(run.verdicts(batches))

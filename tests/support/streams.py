@@ -57,5 +57,5 @@ def replayed(records, **settings):
 
 def held(replay, name):
     """The ring's values for one series."""
-    window = replay.engine.scenes()[0].window()
+    window = replay.engine.views()[0].window()
     return window.read(np.array([[series.name for series in window.series].index(name)]))[0]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rootward.model.naming import Naming
-from rootward.model.series import Meaning
+from rootward.model.series import MetricType
 from rootward.tables.loading import metrics_of
 from rootward.tables.table import Table
 from rootward.tables.timestamps import Calendar
@@ -142,7 +142,7 @@ def test_running_totals_become_rates(read):
             **{name: columns[name] for name in ("a/leak_bytes", "a/replica_count")},
         }
     )
-    assert found.series["a/hits_total"].meaning == Meaning.COUNTER
+    assert found.series["a/hits_total"].metric_type == MetricType.COUNTER
     assert found.skipped["a/two_writers_total"][0] == "conflicting writers"
     pd.testing.assert_frame_equal(frame, untouched)
 

@@ -59,4 +59,4 @@ class Run(msgspec.Struct):
         replay, count = Replay(config_from(yaml.safe_load(self.config))), len(self.records)
         batch = Batch(Partition("testbed", 0), range(count), self.records, [math.nan] * count)
         verdicts = [verdict.to_dict() for verdict in replay.verdicts([batch])]
-        return verdicts, replay.engine.scenes()[0].window()
+        return verdicts, replay.engine.views()[0].window()

@@ -11,7 +11,7 @@ from typing import get_args
 import pandas as pd
 from msgspec.structs import asdict, replace
 
-from rootward.diagnose.pipeline import investigate
+from rootward.diagnose.pipeline import diagnose
 from rootward.diagnose.ranking.evidence import MOST_EXAMPLES
 from rootward.model.errors import InputError
 from rootward.model.methods import AncestorStep, Method
@@ -103,9 +103,7 @@ def explain(
     services = {series.service for series in window.series}
     graph = named_as(graph, services)
     loaded.losses.notes += mismatches(graph, services)
-    diagnosis = investigate(
-        window, name, start=start, graph=graph, method=method, ancestors=ancestors
-    )
+    diagnosis = diagnose(window, name, start=start, graph=graph, method=method, ancestors=ancestors)
     diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(loaded.losses)))
     return Verdict(
         id=f"{outcome}-{int(diagnosis.onset or last)}",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rootward.baseline.counters import Fall, Increases
 from rootward.baseline.samples import Samples, widened
 from rootward.model.arrays import Floats, Ints, Mask
-from rootward.model.series import Meaning
+from rootward.model.series import MetricType
 
 # Prometheus, too, stops using a sample after five minutes.
 _LONGEST_INTERVAL = 300.0
@@ -45,10 +45,10 @@ class RowBuilder:
         self.conflicting: set[int] = set()
         """The series found to have two writers, until someone takes note and clears this."""
 
-    def build(self, time: float, samples: Samples | None, meanings: NDArray[np.uint8]) -> Row:
-        self._widen(len(meanings))
+    def build(self, time: float, samples: Samples | None, metric_types: NDArray[np.uint8]) -> Row:
+        self._widen(len(metric_types))
         if samples is not None:
-            self._began[self._absorb(self._in_order(samples), meanings)] = time
+            self._began[self._absorb(self._in_order(samples), metric_types)] = time
         # A series scraped less often than the step keeps its value until the next is overdue.
         return Row(time, np.where(time < self._held_until, self._held, np.nan), self._began)
 
@@ -69,7 +69,7 @@ class RowBuilder:
         self._dropped["duplicate"] += int(repeat.sum())
         return samples.take(np.append(True, ~repeat))
 
-    def _absorb(self, samples: Samples, meanings: NDArray[np.uint8]) -> Ints:
+    def _absorb(self, samples: Samples, metric_types: NDArray[np.uint8]) -> Ints:
         """Returns the counters that began or restarted."""
         gaps = np.isnan(samples.values)
         ended = samples.series[gaps & _is_last(samples.series)]
@@ -78,18 +78,18 @@ class RowBuilder:
             return np.empty(0, np.intp)
         samples = samples.take(~gaps)
         series, times, values, starts = samples
-        meaning, is_last = meanings[series], _is_last(series)
+        metric_type, is_last = metric_types[series], _is_last(series)
 
         previous = self._last[:, series]
         following = np.flatnonzero(~is_last[:-1]) + 1
         previous[:3, following] = times[following - 1], values[following - 1], starts[following - 1]
-        amounts, spans, fresh = self._amounts(samples, meaning, previous)
+        amounts, spans, fresh = self._amounts(samples, metric_type, previous)
 
         # One missed scrape must not make a series look slow, so the interval grows gradually.
         interval = np.fmin(np.fmax(times - previous[0], self._step), 2 * previous[3])
-        interval = np.where(meaning == Meaning.DELTA, spans, interval)
+        interval = np.where(metric_type == MetricType.DELTA, spans, interval)
         interval = np.minimum(interval, max(_LONGEST_INTERVAL, self._step))
-        held_for = np.where(meaning == Meaning.DELTA, 1, _HELD_INTERVALS) * interval
+        held_for = np.where(metric_type == MetricType.DELTA, 1, _HELD_INTERVALS) * interval
         learned = np.where(np.isnan(previous[0]), np.nan, interval)
 
         known, width, seen = np.isfinite(amounts), len(self._held), series[is_last]
@@ -101,7 +101,7 @@ class RowBuilder:
         return series[fresh]
 
     def _amounts(
-        self, samples: Samples, meaning: NDArray[np.uint8], previous: Floats
+        self, samples: Samples, metric_type: NDArray[np.uint8], previous: Floats
     ) -> tuple[Floats, Floats, Mask]:
         """What each sample adds to its cell, its weight, and whether its counter is fresh."""
         series, times, values, starts = samples
@@ -109,12 +109,12 @@ class RowBuilder:
         amounts, spans = values.copy(), np.ones(len(series))
         elapsed = times - last_time
 
-        delta = meaning == Meaning.DELTA
+        delta = metric_type == MetricType.DELTA
         if delta.any():
             guess = np.where(elapsed <= _LONGEST_INTERVAL, elapsed, self._step)
             spans[delta] = np.where(starts < times, times - starts, guess)[delta]
 
-        counter = meaning == Meaning.COUNTER
+        counter = metric_type == MetricType.COUNTER
         restarted = (starts > last_start) & (starts >= last_time) & (starts < times)
         increases, conflicting = self._increases.between(
             series[counter],

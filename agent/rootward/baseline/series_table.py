@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from rootward.config.schema import Config
 from rootward.model.naming import written
-from rootward.model.series import NAME, Labels, Meaning, Series, plain_name
+from rootward.model.series import NAME, Labels, MetricType, Series, plain_name
 
 COUNTER_SUFFIXES = ("_total", "_count", "_sum", "_bucket")
 
@@ -30,8 +30,8 @@ class Refusal(IntEnum):
 
 class SavedSeries(Struct, frozen=True, array_like=True, gc=False):
     labels: dict[str, str]
-    meaning: Meaning
-    stated: Meaning | None
+    metric_type: MetricType
+    stated: MetricType | None
     """What the producer said, before the config had its say."""
 
 
@@ -41,7 +41,7 @@ class SeriesTable:
         self._positions: dict[str, int] = {}
         self._free: list[int] = []
         self._per_metric: Counter[str] = Counter()
-        self._meanings = bytearray()
+        self._metric_types = bytearray()
         self._saved: list[SavedSeries | None] = []
         self._added: list[int] = []
         self.series: list[Series | None] = []
@@ -56,14 +56,19 @@ class SeriesTable:
         return len(self.series)
 
     @property
-    def meanings(self) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
-        return np.frombuffer(bytes(self._meanings), np.uint8)
+    def metric_types(self) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+        return np.frombuffer(bytes(self._metric_types), np.uint8)
 
     def position(
-        self, name: str, labels: Labels, meaning: Meaning | None = None, *, key: Hashable = None
+        self,
+        name: str,
+        labels: Labels,
+        metric_type: MetricType | None = None,
+        *,
+        key: Hashable = None,
     ) -> int:
         """The position of a series, added if new, or a `Refusal`. Remembered under `key`."""
-        position = self._find_or_add(name, labels, meaning)
+        position = self._find_or_add(name, labels, metric_type)
         if key is not None and position != Refusal.LABEL_LIMIT:
             if len(self.shortcuts) > 2 * self._config.limits.series:
                 self.shortcuts.clear()
@@ -71,7 +76,7 @@ class SeriesTable:
                 self.shortcuts[key] = position
         return position
 
-    def _find_or_add(self, name: str, raw: Labels, meaning: Meaning | None) -> int:
+    def _find_or_add(self, name: str, raw: Labels, metric_type: MetricType | None) -> int:
         limits = self._config.limits
         longest = max(map(len, (name, *raw, *raw.values())))
         if len(raw) > limits.labels or longest > limits.label_length:
@@ -81,7 +86,7 @@ class SeriesTable:
         if (known := self._positions.get(written(labels))) is not None:
             return known
         refusal = self._refusal(labels)
-        return self._add(labels, meaning) if refusal is None else refusal
+        return self._add(labels, metric_type) if refusal is None else refusal
 
     def _refusal(self, labels: Labels) -> Refusal | None:
         config, cap = self._config, self._config.limits.series
@@ -98,16 +103,18 @@ class SeriesTable:
         room = (_CROWDED if is_large else _FULL_BUT_FOR_SLOS) * cap
         return Refusal.SERIES_LIMIT if len(self) >= room else None
 
-    def _meaning(self, labels: Labels, stated: Meaning | None) -> Meaning:
+    def _metric_type(self, labels: Labels, stated: MetricType | None) -> MetricType:
         if any(rule.matches(labels) for rule in self._config.gauges):
-            return Meaning.GAUGE
-        if stated != Meaning.DELTA and any(rule.matches(labels) for rule in self._config.counters):
-            return Meaning.COUNTER
+            return MetricType.GAUGE
+        if stated != MetricType.DELTA and any(
+            rule.matches(labels) for rule in self._config.counters
+        ):
+            return MetricType.COUNTER
         if stated is not None:
             return stated
-        return Meaning.COUNTER if labels[NAME].endswith(COUNTER_SUFFIXES) else Meaning.GAUGE
+        return MetricType.COUNTER if labels[NAME].endswith(COUNTER_SUFFIXES) else MetricType.GAUGE
 
-    def _add(self, labels: dict[str, str], stated: Meaning | None) -> int:
+    def _add(self, labels: dict[str, str], stated: MetricType | None) -> int:
         if not self._free:
             self._free.append(self.width)
             self._widen(1)
@@ -116,12 +123,12 @@ class SeriesTable:
     def _widen(self, more: int) -> None:
         self.series += [None] * more
         self._saved += [None] * more
-        self._meanings += bytes(more)
+        self._metric_types += bytes(more)
 
-    def _place(self, position: int, labels: dict[str, str], stated: Meaning | None) -> int:
-        self._meanings[position] = meaning = self._meaning(labels, stated)
-        self.series[position] = series = self._naming.labelled(labels, meaning)
-        self._saved[position] = SavedSeries(labels, meaning, stated)
+    def _place(self, position: int, labels: dict[str, str], stated: MetricType | None) -> int:
+        self._metric_types[position] = metric_type = self._metric_type(labels, stated)
+        self.series[position] = series = self._naming.labelled(labels, metric_type)
+        self._saved[position] = SavedSeries(labels, metric_type, stated)
         self._positions[series.name] = position
         self._per_metric[labels[NAME]] += 1
         self._added.append(position)
@@ -155,7 +162,7 @@ class SeriesTable:
             if (
                 old is not None
                 and self._refusal(old.labels) is None
-                and self._meaning(old.labels, old.stated) == old.meaning
+                and self._metric_type(old.labels, old.stated) == old.metric_type
             ):
                 self._place(position, old.labels, old.stated)
                 continue

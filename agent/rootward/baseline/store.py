@@ -57,12 +57,14 @@ class Store:
         return self.grid.next_row(until, longest_gap=self._baseline_rows)
 
     def close(self, number: int) -> Row:
-        row = self._rows.build(number * self._step, self.grid.close(number), self.table.meanings)
+        row = self._rows.build(
+            number * self._step, self.grid.close(number), self.table.metric_types
+        )
         self.ring.append(number, row.values)
         return row
 
     def last_row(self) -> Row:
-        return self._rows.build(self.time or 0, None, self.table.meanings)
+        return self._rows.build(self.time or 0, None, self.table.metric_types)
 
     def drop_wrong_clocks(self) -> None:
         """Call it now and then, while nothing is left unread and the stream's time moves on."""

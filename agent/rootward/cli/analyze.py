@@ -44,15 +44,15 @@ def run(arguments: Namespace) -> None:
 def _write_report(
     arguments: Namespace, loaded: LoadedMetrics, outcome: str, verdict: Verdict
 ) -> None:
-    from rootward.diagnose.chart_data import exhibit_of
-    from rootward.model.case import Case
+    from rootward.diagnose.chart_data import chart_data_of
+    from rootward.model.report import Report
     from rootward.publish.pages import report_page
 
     inputs = filter(None, [arguments.file, arguments.graph])
     if arguments.report.exists() and any(map(arguments.report.samefile, inputs)):
         raise InputError(f"--report would overwrite the input {arguments.report}")
-    exhibit = exhibit_of(loaded.window, outcome_name(loaded, outcome), verdict)
-    arguments.report.write_text(report_page(Case(verdict, exhibit)), encoding="utf-8")
+    chart_data = chart_data_of(loaded.window, outcome_name(loaded, outcome), verdict)
+    arguments.report.write_text(report_page(Report(verdict, chart_data)), encoding="utf-8")
 
 
 def _read(arguments: Namespace, calendar: Calendar, naming: Naming) -> LoadedMetrics:

@@ -14,8 +14,8 @@ from rootward.cli.output import Printer
 from rootward.config.load import config_from
 from rootward.config.schema import Config
 from rootward.ingest.recording import batched
-from rootward.model.case import Case
 from rootward.model.errors import InputError
+from rootward.model.report import Report
 from rootward.model.status import AgentStatus
 from rootward.publish.pages import report_page
 from rootward.publish.text.units import moment
@@ -61,8 +61,8 @@ def _shop(arguments: Namespace, printer: Printer) -> tuple[shop.Recording, Concl
             f"  {scenario.description}. The fault was in {scenario.service}.\n"
             f"  The louder one in {scenario.bystander} had nothing to do with it.\n"
         )
-        if cases := agent.cases():
-            _write_report(report_page(next(iter(cases.values()))), arguments)
+        if reports := agent.reports():
+            _write_report(report_page(next(iter(reports.values()))), arguments)
 
     return recording, conclude
 
@@ -123,7 +123,7 @@ class _Finished:
     found: Sequence[Finding]
 
     def status(self) -> AgentStatus:
-        verdicts = (case.verdict for case in self.cases().values())
+        verdicts = (report.verdict for report in self.reports().values())
         firing = tuple(verdict for verdict in verdicts if not verdict.resolved)
         graphs = tuple(finding.summary() for finding in self.found)
         return AgentStatus(self.replay.engine.status(), firing, graphs=graphs)
@@ -131,8 +131,8 @@ class _Finished:
     def findings(self) -> Sequence[Finding]:
         return self.found
 
-    def cases(self) -> dict[str, Case]:
-        return self.replay.analyst.cases
+    def reports(self) -> dict[str, Report]:
+        return self.replay.analyst.reports
 
     def receive(self, notices: Sequence[object]) -> bool:
         return False

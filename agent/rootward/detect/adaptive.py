@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from river import drift
 
+from rootward.detect.normal_range import WARM_UP_ROWS, NormalRange
 from rootward.detect.reading import Reading
-from rootward.detect.usual import WARM_UP_ROWS, Usual
 
 MEMORY_SECONDS = 7 * 86400
 MEMORY_ROWS = 5760
@@ -61,7 +61,7 @@ class _Excursion:
 class _Probation:
     """The baseline from before a new normal, kept in case the series goes back to it."""
 
-    former: Usual
+    former: NormalRange
     excursion: _Excursion
     rows_back: int = 0
 
@@ -81,7 +81,7 @@ class AdaptiveDetector:
         self._habit_rows = rows(HABIT_SECONDS, 0)
         self._probation_rows = rows(PROBATION_SECONDS, 0)
         self._level_rows = rows(LEVEL_SECONDS, 12)
-        self._baseline = Usual(min(self._memory_rows, MEMORY_ROWS), self._level_rows)
+        self._baseline = NormalRange(min(self._memory_rows, MEMORY_ROWS), self._level_rows)
         self._probation: _Probation | None = None
         self._row = 0
         self._waiting: deque[float] = deque()

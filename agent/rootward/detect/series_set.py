@@ -8,7 +8,7 @@ import numpy as np
 from rootward.baseline.histogram import bucket_bound, count_under, family_of, rising
 from rootward.model.arrays import Floats, Ints
 from rootward.model.selector import Selector
-from rootward.model.series import NAME, Labels, Meaning, Series
+from rootward.model.series import NAME, Labels, MetricType, Series
 
 
 class SeriesSet:
@@ -47,7 +47,7 @@ class SeriesSet:
 
     @property
     def is_cumulative(self) -> bool:
-        return any(series.meaning == Meaning.COUNTER for series in self.members.values())
+        return any(series.metric_type == MetricType.COUNTER for series in self.members.values())
 
     def joint(self, values: Floats, combine: Callable[[Floats], float] = np.sum) -> float:
         """The members' values in a row, combined; NaN if none has one."""

@@ -11,7 +11,7 @@ from rootward.config.schema import Config, Slo
 from rootward.detect.incident import IncidentTracker
 from rootward.detect.indicators import indicator_for
 from rootward.model.alert import Alert
-from rootward.model.series import UNIT, Meaning, Series
+from rootward.model.series import UNIT, MetricType, Series
 from rootward.model.status import SloStatus
 
 
@@ -23,7 +23,7 @@ class Incident(Struct, frozen=True):
     alerts: tuple[Alert, ...] = ()
 
 
-class Ask(NamedTuple):
+class Transition(NamedTuple):
     action: Literal["review", "amend", "resolve"]
     incident: Incident
 
@@ -63,7 +63,7 @@ class Watch:
         self.ever_had_data |= not math.isnan(self.outcome)
         return reading.breached
 
-    def update(self, row: Row) -> Ask | None:
+    def update(self, row: Row) -> Transition | None:
         breached = self.measure(row)
         if row.time <= self.settled_until:
             return None
@@ -82,35 +82,35 @@ class Watch:
         ):
             # Evidence grows fastest at first, so look again each time the incident doubles in age.
             self._next_review = max(2 * age, 1)
-            return Ask("review", self.incident)
+            return Transition("review", self.incident)
         return None
 
-    def add_alert(self, alert: Alert, now: float) -> Ask:
+    def add_alert(self, alert: Alert, now: float) -> Transition:
         if self.incident is None:
             return self._open(alert.started, now, (alert,))
         self.incident = replace(self.incident, alerts=(*self.incident.alerts, alert))
-        return Ask("amend", self.incident)
+        return Transition("amend", self.incident)
 
-    def end_alert(self, key: str) -> Ask | None:
+    def end_alert(self, key: str) -> Transition | None:
         if self.incident is None or all(alert.key != key for alert in self.incident.alerts):
             return None
         rest = tuple(alert for alert in self.incident.alerts if alert.key != key)
         self.incident = replace(self.incident, alerts=rest)
         if rest or (self._tracker.firing and not self._tracker.streak):
-            return Ask("amend", self.incident)
+            return Transition("amend", self.incident)
         # The alert has ended and the latest rows agree, so there is no need to wait any longer.
         self._tracker.firing, self._tracker.streak = False, 0
         return self._resolve(self.incident)
 
-    def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> Ask:
+    def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> Transition:
         name = "-".join(filter(None, (self.slo.name, self.scope, str(int(began)))))
         self.incident = Incident(name, self.slo.name, self.scope, min(began, now), alerts)
         self._next_review = max(2 * round((now - self.incident.opened) / self._step), 1)
-        return Ask("review", self.incident)
+        return Transition("review", self.incident)
 
-    def _resolve(self, incident: Incident) -> Ask:
+    def _resolve(self, incident: Incident) -> Transition:
         self.incident = None
-        return Ask("resolve", incident)
+        return Transition("resolve", incident)
 
     @property
     def services(self) -> set[str]:
@@ -127,7 +127,7 @@ class Watch:
             metric=indicator.metric,
             labels={UNIT: unit} if unit else {},
             kind=indicator.kind or (source.kind if source else None),
-            meaning=Meaning.COUNTER if indicator.per_second else Meaning.GAUGE,
+            metric_type=MetricType.COUNTER if indicator.per_second else MetricType.GAUGE,
         )
 
     def status(self) -> SloStatus:

@@ -13,7 +13,7 @@ from rootward.diagnose.ranking.evidence import (
     shortened,
     skipped_series,
 )
-from rootward.diagnose.ranking.facts import Inquiry
+from rootward.diagnose.ranking.facts import IncidentFacts
 from rootward.diagnose.ranking.judgement import judge
 from rootward.diagnose.ranking.order import Options, rank
 from rootward.diagnose.split import Split
@@ -24,7 +24,7 @@ from rootward.stats.shift import present
 MIN_BASELINE_ROWS = 20
 
 
-def diagnose(
+def rank_causes(
     window: Window,
     outcome: int,
     *,
@@ -60,16 +60,16 @@ def diagnose(
         reason = f"{name} has no values since the incident began."
         return Diagnosis(onset=onset, status="insufficient_data", reason=reason)
 
-    inquiry = Inquiry(split.cleared(outcome, searched=start is None), outcome)
-    suspects = rank(inquiry, Options(graph, method, ancestors, moments, rollouts(onset)))
-    status, reason = judge(inquiry, suspects)
+    facts = IncidentFacts(split.cleared(outcome, searched=start is None), outcome)
+    suspects = rank(facts, Options(graph, method, ancestors, moments, rollouts(onset)))
+    status, reason = judge(facts, suspects)
     return Diagnosis(
         onset=onset,
         status=status,
         reason=reason,
-        outcome=evidence_of(inquiry, outcome),
-        ranking=ranked_services(inquiry, suspects),
-        skipped=skipped_series(inquiry),
+        outcome=evidence_of(facts, outcome),
+        ranking=ranked_services(facts, suspects),
+        skipped=skipped_series(facts),
     )
 
 

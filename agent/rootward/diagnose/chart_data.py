@@ -6,14 +6,14 @@ import numpy as np
 
 from rootward.baseline.derive import derived
 from rootward.baseline.window import Window
-from rootward.model.case import Exhibit
+from rootward.model.report import ChartData
 from rootward.model.verdict import Diagnosis
 
 MOST_SERIES = 80
 
 
-def exhibit_of(window: Window, outcome: str, diagnosis: Diagnosis) -> Exhibit:
-    """`window` and `outcome` are as they were given to `investigate`."""
+def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartData:
+    """`window` and `outcome` are as they were given to `diagnose`."""
     comparable = derived(_of_services_in(diagnosis, window, outcome))
     cited = [evidence.name for entry in diagnosis.ranking for evidence in entry.evidence]
     places = {name: place for place, name in enumerate(dict.fromkeys([outcome, *cited]))}
@@ -25,7 +25,7 @@ def exhibit_of(window: Window, outcome: str, diagnosis: Diagnosis) -> Exhibit:
 
     chosen = sorted(range(len(comparable.series)), key=priority)[:MOST_SERIES]
     series = tuple(comparable.series[at] for at in chosen)
-    return Exhibit(window.times, series, comparable.read(np.array(chosen)), window.normal)
+    return ChartData(window.times, series, comparable.read(np.array(chosen)), window.normal)
 
 
 def _of_services_in(diagnosis: Diagnosis, window: Window, outcome: str) -> Window:

@@ -10,7 +10,7 @@ from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.diagnose.outcome_model import explained_part
 from rootward.diagnose.ranking.evidence import shortened
-from rootward.diagnose.ranking.facts import Inquiry
+from rootward.diagnose.ranking.facts import IncidentFacts
 from rootward.diagnose.split import Split
 from rootward.model.verdict import Diagnosis
 
@@ -28,17 +28,17 @@ def with_explained(
         return diagnosis
     few = _narrowed(window, diagnosis.outcome.name, diagnosis, moments)
     split = Split.at(few, int(np.searchsorted(window.times, diagnosis.onset)))
-    inquiry = Inquiry(split.cleared(0, searched), 0)
+    facts = IncidentFacts(split.cleared(0, searched), 0)
     causes = [entry for entry in diagnosis.ranking if entry.role == "cause"]
     blamed = {service for entry in causes for service in (entry.service, *entry.path[:-1])}
-    explained = explained_part(inquiry, blamed)
-    if explained is None or _understates(explained, diagnosis, inquiry.front):
+    explained = explained_part(facts, blamed)
+    if explained is None or _understates(explained, diagnosis, facts.front):
         return diagnosis
     reason = diagnosis.reason
     if explained < LITTLE:
         reason = (
             "The other series explain little of the outcome's change, so the cause is in "
-            f"{shortened(inquiry.front)} itself or is not monitored."
+            f"{shortened(facts.front)} itself or is not monitored."
         )
     return msgspec.structs.replace(diagnosis, explained=explained, reason=reason)
 

@@ -10,7 +10,7 @@ from rootward.baseline.derive.calls import calls_in
 from rootward.baseline.derive.rollouts import rollouts_near
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
-from rootward.diagnose.causes import diagnose
+from rootward.diagnose.causes import rank_causes
 from rootward.diagnose.coverage import with_explained
 from rootward.model.errors import InputError, suggest
 from rootward.model.methods import AncestorStep, Method
@@ -20,7 +20,7 @@ from rootward.model.verdict import Diagnosis, Evidence, RankedService, Rollout
 _MOST_ROLLOUTS_ALONE = 5
 
 
-def investigate(
+def diagnose(
     window: Window,
     outcome: str,
     *,
@@ -34,14 +34,14 @@ def investigate(
     """Takes the window as scraped. `outcome` is the NAME of a series of `derived(window)`.
 
     So it may be one of the window's own, or a statistic such as `request_seconds:p99{job="web"}`.
-    The other arguments are those of `diagnose`.
+    The other arguments are those of `rank_causes`.
     """
     comparable = derived(window)
     names = [series.name for series in comparable.series]
     if outcome not in names:
         raise InputError(f"no series to explain is named {outcome!r}{suggest(outcome, names)}")
     rollouts = cache(partial(rollouts_near, window))
-    diagnosis = diagnose(
+    diagnosis = rank_causes(
         comparable,
         names.index(outcome),
         start=start,

@@ -9,10 +9,10 @@ from rootward.baseline.ring import BLOCK_ROWS, History
 from rootward.baseline.samples import Samples
 from rootward.baseline.store import SavedStore, Store
 from rootward.config.schema import Config
-from rootward.detect.watch import Ask, SavedWatch, Watch
+from rootward.detect.watch import SavedWatch, Transition, Watch
 from rootward.detect.watchlist import Watchlist, wanted_by_slos
 from rootward.engine.alert_mapping import outcome_of
-from rootward.engine.jobs import Amend, Job, Refresh, Resolve, Review, Scene
+from rootward.engine.jobs import Amend, Job, Refresh, Resolve, Review, ScopeView
 from rootward.model.alert import Alert
 from rootward.model.series import Labels, Series
 from rootward.model.status import InputStatus
@@ -85,7 +85,9 @@ class Engine:
         return self._jobs([(watch, watch.add_alert(alert, self.store.time))])
 
     def alert_ended(self, key: str) -> list[Job]:
-        return self._jobs([(w, ask) for w in self.watches if (ask := w.end_alert(key))])
+        return self._jobs(
+            [(w, transition) for w in self.watches if (transition := w.end_alert(key))]
+        )
 
     def alerts(self) -> list[Alert]:
         return [alert for w in self.watches if w.incident for alert in w.incident.alerts]
@@ -107,16 +109,16 @@ class Engine:
         self.watches.catch_up(watch, self.store.ring.history(), self.store.last_row())
         return watch
 
-    def _jobs(self, asked: Sequence[tuple[Watch, Ask]]) -> list[Job]:
-        if not asked:
+    def _jobs(self, transitions: Sequence[tuple[Watch, Transition]]) -> list[Job]:
+        if not transitions:
             return []
         jobs: list[Job] = []
         history, by_scope = self.store.ring.history(), self._series_by_scope()
-        for watch, (action, incident) in asked:
+        for watch, (action, incident) in transitions:
             if action == "review":
                 series = _without_restated(by_scope[watch.scope], watch)
-                scene = Scene(watch.scope, history, series, self._outcomes([watch]))
-                jobs.append(Review(incident, scene))
+                view = ScopeView(watch.scope, history, series, self._outcomes([watch]))
+                jobs.append(Review(incident, view))
             elif action == "amend":
                 jobs.append(Amend(incident))
             else:
@@ -124,12 +126,12 @@ class Engine:
         return jobs
 
     def _refresh(self) -> Refresh:
-        return Refresh(self.scenes())
+        return Refresh(self.views())
 
-    def scenes(self) -> list[Scene]:
+    def views(self) -> list[ScopeView]:
         history, by_scope = self.store.ring.history(), self._series_by_scope()
         return [
-            Scene(scope, history, by_scope[scope], self._outcomes(self.watches.of_scope(scope)))
+            ScopeView(scope, history, by_scope[scope], self._outcomes(self.watches.of_scope(scope)))
             for scope in self.watches.scopes
         ]
 

@@ -13,7 +13,7 @@ from rootward.model.series import Series
 
 
 @dataclass(frozen=True)
-class Scene:
+class ScopeView:
     """One scope's history at one moment."""
 
     scope: str | None
@@ -42,10 +42,10 @@ class Scene:
 
 @dataclass(frozen=True)
 class Review:
-    """Analyse the scene's one outcome."""
+    """Analyse the view's one outcome."""
 
     incident: Incident
-    scene: Scene
+    view: ScopeView
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Resolve:
 class Refresh:
     """Bring the moment matrices of these scopes up to date, and drop those of any other."""
 
-    scenes: Sequence[Scene]
+    views: Sequence[ScopeView]
 
 
 Job = Review | Amend | Resolve | Refresh

@@ -11,8 +11,8 @@ from rootward.config.schema import Config, Format
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.decoders import decoder_for
 from rootward.ingest.decoders.base import Decoder
-from rootward.ingest.decoders.harvest import Decoded, RecordFault
 from rootward.ingest.decoders.recognition import likely_format
+from rootward.ingest.decoders.sample_buffer import Decoded, RecordFault
 from rootward.model.arrays import Mask
 from rootward.throttle import Throttle
 

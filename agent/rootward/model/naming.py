@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rootward.model.selector import Selector
-from rootward.model.series import NAME, Kind, Labels, Meaning, Series, plain_name
+from rootward.model.series import NAME, Kind, Labels, MetricType, Series, plain_name
 
 SERVICE_LABELS = (
     "service",
@@ -79,7 +79,7 @@ class Naming:
     def scope_of(self, labels: Labels) -> str | None:
         return labels.get(self.scope_label) if self.scope_label else None
 
-    def labelled(self, labels: Labels, meaning: Meaning = Meaning.GAUGE) -> Series:
+    def labelled(self, labels: Labels, metric_type: MetricType = MetricType.GAUGE) -> Series:
         name = written(labels)
         service_label = next((key for key in self.service_labels if key in labels), None)
         service = labels[service_label] if service_label else labels[NAME] or name
@@ -103,7 +103,7 @@ class Naming:
             pod=pods[0] if pods else None,
             kind=next((kind for selector, kind in self.kinds if selector.matches(labels)), None),
             scope=self.scope_of(labels),
-            meaning=meaning,
+            metric_type=metric_type,
         )
 
     def column(self, name: str) -> Series:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Kind = Literal["resource", "latency", "errors", "load", "other"]
 Labels = Mapping[str, str]
@@ -12,7 +12,7 @@ Labels = Mapping[str, str]
 NAME, UNIT = "__name__", "__unit__"
 
 
-class Meaning(IntEnum):
+class MetricType(IntEnum):
     GAUGE = 0
     COUNTER = 1
     """A running total, which falls only when its process restarts."""
@@ -31,12 +31,12 @@ class Series(Struct, frozen=True, gc=False):
     kind: Kind | None = None
     """Set where config or the metric's type settles it; otherwise the name decides."""
     scope: str | None = None
-    meaning: Meaning = Meaning.GAUGE
+    metric_type: MetricType = field(default=MetricType.GAUGE, name="meaning")
     """How it arrived. Counters and deltas are held as events per second."""
 
     @property
     def per_second(self) -> bool:
-        return self.meaning != Meaning.GAUGE
+        return self.metric_type != MetricType.GAUGE
 
 
 def plain_name(name: str) -> str:

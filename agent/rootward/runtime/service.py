@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from rootward.config.schema import Config
 from rootward.ingest.alertmanager import Notice
-from rootward.model.case import Case
+from rootward.model.report import Report
 from rootward.model.status import AgentStatus, InputStatus
 from rootward.model.verdict import Verdict
 from rootward.publish.delivery.outbox import Outbox
 from rootward.publish.delivery.sink import Sink
 from rootward.publish.kafka_sink import KafkaSink
 from rootward.publish.sinks import notify_sinks
-from rootward.runtime.live.lone import Lone
 from rootward.runtime.live.replica import Replica
 from rootward.runtime.live.shard import Shard
+from rootward.runtime.live.standalone import Standalone
 from rootward.runtime.live.studies import Studies
 from rootward.runtime.state.saved import SavedShard
 from rootward.runtime.web.access import Access
@@ -38,7 +38,7 @@ class Service:
         self._listener = listen(config.http.listen)
         self.access = Access(config.http, self._listener.getsockname())
         sinks = [KafkaSink(config.kafka), *notify_sinks(config.notify, self.access.link)]
-        owner = Replica if config.kafka.group else Lone
+        owner = Replica if config.kafka.group else Standalone
         self._owner = owner(config, [*sinks, *extra_sinks], self._new_shard)
         self.studies = config.lifetimes and Studies(config.lifetimes, config.kafka, self._owner)
 
@@ -69,7 +69,7 @@ class Service:
 
     def _hold_while_catching_up(self) -> None:
         if owner := getattr(self, "_owner", None):
-            owner.outbox.hold(any(shard.pump.catching_up for shard in owner.shards))
+            owner.outbox.hold(any(shard.poll_loop.catching_up for shard in owner.shards))
 
     def receive(self, notices: Sequence[Notice]) -> bool:
         """False if some alert found no room, or belongs to another replica."""
@@ -80,19 +80,23 @@ class Service:
         shards = self._owner.shards
         if self._config.kafka.routed_topic:
             scope = self._config.naming.scope_of(notice.alert.labels)
-            shards = [s for s in shards if any(slo.scope == scope for slo in s.pump.status().slos)]
-        return any(shard.pump.alerts.receive(notice) for shard in shards)
+            shards = [
+                s for s in shards if any(slo.scope == scope for slo in s.poll_loop.status().slos)
+            ]
+        return any(shard.poll_loop.alerts.receive(notice) for shard in shards)
 
-    def cases(self) -> dict[str, Case]:
-        return {key: case for s in self._owner.shards for key, case in s.analyst.cases.items()}
+    def reports(self) -> dict[str, Report]:
+        return {
+            key: report for s in self._owner.shards for key, report in s.analyst.reports.items()
+        }
 
     def findings(self) -> list[Finding]:
         return self.studies.findings if self.studies else []
 
     def status(self) -> AgentStatus:
         shards = self._owner.shards
-        verdicts = (case.verdict for case in self.cases().values())
-        joined = InputStatus.joined([shard.pump.status() for shard in shards])
+        verdicts = (report.verdict for report in self.reports().values())
+        joined = InputStatus.joined([shard.poll_loop.status() for shard in shards])
         graph_sink = (self.studies.topic.status(),) if self.studies else ()
         return AgentStatus(
             input=replace(joined, connected=joined.connected and self._owner.connected),

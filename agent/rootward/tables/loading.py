@@ -13,7 +13,7 @@ from rootward.baseline.window import Window
 from rootward.model.arrays import Floats
 from rootward.model.errors import InputError
 from rootward.model.naming import Naming
-from rootward.model.series import Meaning, Series
+from rootward.model.series import MetricType, Series
 from rootward.tables.alignment import judged, merged_repeats, on_rows, row_ends
 from rootward.tables.cleaning import NumberReader, text_columns, tidied, with_numbers
 from rootward.tables.limits import check_size
@@ -164,7 +164,7 @@ def _rated(
             example = "its values alternate between two running totals"
             losses.skipped[series[at].name] = ("conflicting writers", example)
         else:
-            series[at] = replace(series[at], meaning=Meaning.COUNTER)
+            series[at] = replace(series[at], metric_type=MetricType.COUNTER)
             yield at, rates
 
 

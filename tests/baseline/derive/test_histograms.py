@@ -6,13 +6,13 @@ from rootward.baseline.derive.calls import calls_in
 from rootward.baseline.histogram import quantile
 from rootward.baseline.window import Window
 from rootward.model.naming import Naming, labels_of
-from rootward.model.series import Meaning
+from rootward.model.series import MetricType
 
 BOUNDS = np.array([0.1, 0.5, np.inf])
 
 
-def window_of(columns, meaning=Meaning.COUNTER):
-    series = [Naming().labelled(labels_of(name), meaning) for name in columns]
+def window_of(columns, metric_type=MetricType.COUNTER):
+    series = [Naming().labelled(labels_of(name), metric_type) for name in columns]
     values = np.array(list(columns.values()), float)
     return Window.of(np.arange(values.shape[1], dtype=float), series, values)
 
@@ -51,7 +51,7 @@ def test_a_histogram_becomes_a_rate_a_mean_and_quantiles():
 
 def test_a_quiet_delta_is_zero_only_while_its_process_reports():
     columns = {'orders{service="a"}': [5, 6, np.nan], 'failures{service="a"}': [np.nan, 1, np.nan]}
-    failures = contents(derived(window_of(columns, Meaning.DELTA)))["failures"]
+    failures = contents(derived(window_of(columns, MetricType.DELTA)))["failures"]
     np.testing.assert_array_equal(failures, [0, 1, np.nan])
 
 

@@ -86,7 +86,7 @@ def test_a_version_from_long_before_is_not_evidence():
 
 def test_a_pod_that_ends_without_a_successor_stays_visible():
     records = cluster(100, lambda row: generations(999, 3 - (row >= 90))(row), lambda *_: 1)
-    window = derived(replayed(records, step=STEP)[0].engine.scenes()[0].window())
+    window = derived(replayed(records, step=STEP)[0].engine.views()[0].window())
     ended = [at for at, series in enumerate(window.series) if series.pod == "cart-0-2"]
     values = window.read(np.array(ended))
     assert np.isfinite(values[:, :90]).all()

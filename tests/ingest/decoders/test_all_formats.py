@@ -47,8 +47,8 @@ def expected_samples(metrics):
         for name, tags, value in metric.flat():
             if tags.get("le", "+Inf") != "+Inf":
                 tags = {**tags, "le": repr(float(tags["le"]))}
-            meaning = "GAUGE" if metric.kind == "gauge" else "COUNTER"
-            yield written({**tags, "__name__": name}), metric.time - T, value, meaning
+            metric_type = "GAUGE" if metric.kind == "gauge" else "COUNTER"
+            yield written({**tags, "__name__": name}), metric.time - T, value, metric_type
 
 
 @every_layout
@@ -57,7 +57,9 @@ def expected_samples(metrics):
 def test_what_is_encoded_comes_back_whether_new_or_known(name, encode, metrics):
     reader, records = Reader(name), encode(metrics)
     for _ in range(2):
-        found = [(*sample[:3], reader.meanings[sample.name]) for sample in reader.samples(*records)]
+        found = [
+            (*sample[:3], reader.metric_types[sample.name]) for sample in reader.samples(*records)
+        ]
         assert sorted(found) == sorted(expected_samples(metrics))
     assert not reader.dropped
 

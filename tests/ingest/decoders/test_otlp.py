@@ -87,7 +87,7 @@ def test_every_type_of_metric_takes_the_shape_of_prometheus(name, record):
         ("oven_pause_count{%s}", 0, 8, None, "COUNTER"),
         ("oven_pause_sum{%s}", 0, 0.4, None, "COUNTER"),
     ]
-    found = [(*sample, reader.meanings[sample.name]) for sample in reader.samples(record)]
+    found = [(*sample, reader.metric_types[sample.name]) for sample in reader.samples(record)]
     assert found == [(series % 'service_name="bakery"', *rest) for series, *rest in expected]
     units = {s.labels["__name__"]: s.labels[UNIT] for s in reader.table.series if UNIT in s.labels}
     assert units == {"oven_wait_bucket": "s", "oven_wait_count": "s", "oven_wait_sum": "s"}
@@ -98,7 +98,7 @@ def test_a_sum_is_a_counter_only_if_monotonic(name):
     reader = Reader(name)
     rising = summed("requests", "sum", {"asInt": "3"}, isMonotonic=True)
     reader.samples(message(name, rising, summed("active_count", "sum", {"asInt": "-3"})))
-    assert reader.meanings == {"requests": "COUNTER", "active_count": "GAUGE"}
+    assert reader.metric_types == {"requests": "COUNTER", "active_count": "GAUGE"}
 
 
 @both

@@ -10,7 +10,7 @@ def test_the_adapters_records_give_a_value_and_a_gap():
     reader, name = Reader("prometheus-json"), 'oven_orders_total{job="bakery"}'
     found = reader.samples(shape % (b"00", b"1042"), shape % (b"15", b"NaN"))
     assert found == [(name, 0, 1042, None), (name, 15, None, None)]
-    assert reader.meanings == {name: "COUNTER"}
+    assert reader.metric_types == {name: "COUNTER"}
 
 
 def test_bad_records_cost_no_others_and_add_no_series():

@@ -79,7 +79,7 @@ def test_a_native_histogram_becomes_classic_buckets_and_ends_with_a_stale_marker
         "w_count": 10,
         "w_sum": 9.5,
     }
-    assert set(reader.meanings.values()) == {"COUNTER"}
+    assert set(reader.metric_types.values()) == {"COUNTER"}
     assert reader.values(native(0, [], [], 0, math.nan)) == dict.fromkeys(found)
 
 

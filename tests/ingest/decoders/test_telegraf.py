@@ -87,11 +87,11 @@ def test_a_bad_field_costs_no_other():
     assert reader.dropped == {"malformed": 1}
 
 
-def test_the_first_layout_of_scraped_metrics_states_their_meaning():
+def test_the_first_layout_of_scraped_metrics_states_their_type():
     lines = [b"seen counter=1", b"open_total gauge=2", b"other_total value=3"]
     lines += [b"pause 0.5=0.1,0.99=0.2,count=8,sum=1", b"wait 0.1=5,1=7,count=9,sum=2"]
     found, reader = twice(*(line + NOW for line in lines))
-    assert {name: (value, reader.meanings[name]) for name, value in found.items()} == {
+    assert {name: (value, reader.metric_types[name]) for name, value in found.items()} == {
         "seen": (1, "COUNTER"),
         "open_total": (2, "GAUGE"),
         "other_total": (3, "COUNTER"),
@@ -116,7 +116,7 @@ def test_other_shapes_of_a_histogram_seen_first_do_not_spoil_it():
 
 def test_the_host_plugins_do_not_go_by_suffix():
     _, reader = twice(b"processes total=1i" + NOW, b"net bytes_recv=1i" + NOW)
-    assert reader.meanings == {"processes_total": "GAUGE", "net_bytes_recv": "COUNTER"}
+    assert reader.metric_types == {"processes_total": "GAUGE", "net_bytes_recv": "COUNTER"}
 
 
 def test_json_in_its_single_and_batch_forms():

@@ -29,7 +29,7 @@ def test_an_incremental_counter_and_a_histogram():
         ("wait_count", 0, 100, None),
         ("wait_sum", 0, 21.5, None),
     ]
-    assert list(reader.meanings.values()) == ["DELTA", *["COUNTER"] * 5]
+    assert list(reader.metric_types.values()) == ["DELTA", *["COUNTER"] * 5]
 
 
 def test_tags_times_and_values_in_their_rarer_forms():

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from rootward.model.status import SinkStatus
-from rootward.publish.delivery import lane, ledger
+from rootward.publish.delivery import sender, sink_queue
 from rootward.publish.delivery.outbox import SavedOutbox
 from rootward.publish.delivery.sink import DeliveryError, Sink
 from rootward.publish.sinks.remote import RemoteSink
@@ -65,7 +65,7 @@ def test_a_refusal_or_redirect_is_given_up_and_the_next_goes_out(hook, status):
     [("0.3", 0.3), ("date", 0.4), ("9" * 400, 0.4), ("soon", 0), ("1 Jan 99999 00:00:00 GMT", 0)],
 )
 def test_retry_after_is_obeyed_within_a_bound(hook, monkeypatch, header, least):
-    monkeypatch.setattr(lane, "LONGEST_RETRY_AFTER_SECONDS", 0.4)
+    monkeypatch.setattr(sender, "LONGEST_RETRY_AFTER_SECONDS", 0.4)
     header = formatdate(time.time() + 3600, usegmt=True) if header == "date" else header
     hook.faults.append(Reply(429, headers={"Retry-After": header}))
     with outbox_for(**hook.config) as outbox:
@@ -96,7 +96,7 @@ def test_a_hanging_sink_delays_neither_the_caller_nor_another_sink(hook):
 
 
 def test_a_full_queue_drops_replaced_revisions_first_and_counts_them(monkeypatch):
-    monkeypatch.setattr(ledger, "MOST_WAITING", 4)
+    monkeypatch.setattr(sink_queue, "MOST_WAITING", 4)
     log, kept = Log(is_up=False), [found("a"), found("b")]
     revisions = [found("c", revision=n) for n in range(1, 6)]
     with outbox_for(log) as outbox:
@@ -174,7 +174,7 @@ def test_the_first_saved_format_is_still_read(hook):
 
 
 def test_memory_of_ended_incidents_is_bounded(hook, monkeypatch):
-    monkeypatch.setattr(ledger, "MOST_ENDED", 3)
+    monkeypatch.setattr(sink_queue, "MOST_ENDED", 3)
     with outbox_for(Log(), **hook.config) as outbox:
         for verdict in (found(at=T + 9000 * n) for n in range(6)):
             deliver(outbox, verdict, ended(verdict))

@@ -8,13 +8,13 @@ import pytest
 
 from rootward.model.status import SloStatus
 from rootward.publish.pages import CONTENT_SECURITY_POLICY, index_page, report_page
-from tests.publish.pages.cases import (
+from tests.publish.pages.reports import (
     MARKUP,
-    awkward_cases,
+    awkward_reports,
     named_everywhere,
     resolved,
-    shop_case,
-    small_case,
+    shop_report,
+    small_report,
     verdict_from,
 )
 from tests.support.browser import DESKTOP, PHONE, chromium, visit
@@ -37,13 +37,13 @@ TEXT_COLOURS = """() => [...document.querySelectorAll('body *')]
 def index_of(name):
     states = ("ok", "pending", "firing", "no_data")
     slos = [SloStatus(name, state, 0.03, {300: 1234.5, 3600: 2}, 1) for state in states]
-    case = named_everywhere(name)
-    return index_page(slos, [case.verdict, resolved(case).verdict], lambda v: f"/{v.id}")
+    report = named_everywhere(name)
+    return index_page(slos, [report.verdict, resolved(report).verdict], lambda v: f"/{v.id}")
 
 
 PAGES = {
-    "demo": lambda: report_page(shop_case(), "/"),
-    "inconclusive": lambda: report_page(small_case(fault=0)),
+    "demo": lambda: report_page(shop_report(), "/"),
+    "inconclusive": lambda: report_page(small_report(fault=0)),
     "resolved": lambda: report_page(resolved(named_everywhere("db"))),
     "markup": lambda: report_page(named_everywhere(LONG_MARKUP), f"/{LONG_MARKUP}"),
     "one word": lambda: report_page(named_everywhere("W" * 4000)),
@@ -116,9 +116,9 @@ def test_text_has_the_contrast_that_wcag_aa_asks(show, name, scheme):
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
 
 
-@pytest.mark.parametrize(("name", "case"), awkward_cases().items())
-def test_a_charts_labels_are_legible_on_a_phone(show, name, case):
-    with show(report_page(case)) as page:
+@pytest.mark.parametrize(("name", "report"), awkward_reports().items())
+def test_a_charts_labels_are_legible_on_a_phone(show, name, report):
+    with show(report_page(report)) as page:
         labels = page.get_by_role("img").evaluate(LABELS)
     assert len(labels) >= 6
     assert all(box["height"] >= 12 and 0 < box["left"] < box["right"] < PHONE for box in labels)

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from rootward.publish.pages import report_page
 from rootward.publish.pages.chart import trace
 from rootward.publish.pages.series_chart import SeriesCharts
-from tests.publish.pages.cases import START, awkward_cases, shaped, small_case
+from tests.publish.pages.reports import START, awkward_reports, shaped, small_report
 
-AWKWARD = awkward_cases()
+AWKWARD = awkward_reports()
 
 
-def outcome_chart(case):
-    return SeriesCharts(case.exhibit, case.verdict).chart(case.verdict.outcome)
+def outcome_chart(report):
+    return SeriesCharts(report.chart_data, report.verdict).chart(report.verdict.outcome)
 
 
 def points(path):
@@ -28,7 +28,7 @@ def line(chart, style):
 
 
 def test_four_bad_rows_stand_out_after_six_normal_hours():
-    chart = outcome_chart(small_case(normal=1440, incident=4))
+    chart = outcome_chart(small_report(normal=1440, incident=4))
     across, up = points(line(chart, "strong dots"))
     assert len(across) == 4
     assert across[-1] - across[0] > 0.12
@@ -91,9 +91,9 @@ def test_labels_are_round_in_the_series_unit(name, labels):
 )
 def test_any_values_are_drawn_within_the_frame(values, step, data):
     onset = data.draw(st.integers(0, len(values) - 1))
-    case = shaped(values, onset, times=START + step * np.arange(len(values)))
-    assert not re.search(r'"-?(nan|inf)', report_page(case))
-    if chart := outcome_chart(case):
+    report = shaped(values, onset, times=START + step * np.arange(len(values)))
+    assert not re.search(r'"-?(nan|inf)', report_page(report))
+    if chart := outcome_chart(report):
         assert all(0 <= tick.at <= 1 for tick in [*chart.x_ticks, *chart.y_ticks, *chart.marks])
         assert len({tick.label for tick in chart.y_ticks}) == len(chart.y_ticks) > 0
         for across, up in (points(line.path) for line in chart.lines):

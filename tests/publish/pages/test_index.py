@@ -7,14 +7,14 @@ import numpy as np
 
 from rootward.model.status import SloStatus
 from rootward.publish.pages import index_json, index_page
-from tests.publish.pages.cases import resolved, small_case
+from tests.publish.pages.reports import resolved, small_report
 
 SLOS = [
     SloStatus("search", "ok", np.float64(0.0912), {}, 3),
     SloStatus("queue", "no_data", math.nan, {300: math.nan}, 0),
     SloStatus("checkout", "firing", 0.032, {3600: 15.1, 300: np.float64(32)}, 8),
 ]
-VERDICTS = [small_case().verdict, resolved(small_case(fault=0, id="old")).verdict]
+VERDICTS = [small_report().verdict, resolved(small_report(fault=0, id="old")).verdict]
 
 
 def link(verdict):

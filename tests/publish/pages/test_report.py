@@ -4,14 +4,14 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from rootward.model.case import Case
+from rootward.model.report import Report
 from rootward.publish.pages import report_page
 from rootward.publish.pages.causal_path import steps_from
-from tests.publish.pages.cases import named_everywhere, resolved, shop_case, small_case
+from tests.publish.pages.reports import named_everywhere, resolved, shop_report, small_report
 
 
-def words(case):
-    body = report_page(case).partition("<body>")[2]
+def words(report):
+    body = report_page(report).partition("<body>")[2]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
 
 
@@ -19,7 +19,7 @@ def test_the_verdict_comes_first_with_figures_in_human_units():
     assert re.match(
         r"Rootward Firing checkout-latency Look at orders-db orders-db is the likely cause: "
         r"disk_wait_seconds rose from [\d.]+ ms to [\d.]+ ms",
-        words(shop_case()),
+        words(shop_report()),
     )
 
 
@@ -42,29 +42,29 @@ def test_pod_rollout_share_roles_and_skipped_series_are_shown():
     [("inconclusive", "Can't tell the cause"), ("insufficient_data", "Too little data to rank")],
 )
 def test_without_a_finding_no_service_is_singled_out(status, heading):
-    case = small_case()
-    ranking = tuple(replace(entry, role="suspect") for entry in case.verdict.ranking)
-    verdict = replace(case.verdict, status=status, reason="It is a tie.", ranking=ranking)
-    text = words(Case(verdict, case.exhibit))
+    report = small_report()
+    ranking = tuple(replace(entry, role="suspect") for entry in report.verdict.ranking)
+    verdict = replace(report.verdict, status=status, reason="It is a tie.", ranking=ranking)
+    text = words(Report(verdict, report.chart_data))
     assert f"{heading} It is a tie." in text
     assert "None is shown to be the cause. db" in text
     assert not re.search("Look at|Likely cause|Path to", text)
 
 
 def test_a_resolved_incident_says_so():
-    text = words(resolved(small_case()))
+    text = words(resolved(small_report()))
     assert "Resolved, and traced to db" in text
     assert "Lasted 22 min" in text
     assert not re.search("Firing|Look at", text)
-    assert "Resolved, with no cause found" in words(resolved(small_case(fault=0)))
+    assert "Resolved, with no cause found" in words(resolved(small_report(fault=0)))
 
 
 def test_the_outcome_is_drawn_even_with_too_little_history():
-    assert report_page(small_case(normal=8)).count('role="img"') == 1
+    assert report_page(small_report(normal=8)).count('role="img"') == 1
 
 
 def test_without_data_the_figures_remain():
-    text = words(Case(small_case().verdict, None))
+    text = words(Report(small_report().verdict, None))
     assert re.search(r"disk_wait_seconds [\d.]+ ms → [\d.]+ ms", text)
     assert "no charts" in text
     assert "Download" not in text
@@ -80,15 +80,17 @@ def test_without_data_the_figures_remain():
     ],
 )
 def test_the_path_claims_only_known_links(service, path, shown):
-    verdict = small_case().verdict
+    verdict = small_report().verdict
     steps = steps_from(replace(verdict.ranking[0], service=service, path=path), verdict, "web")
     assert [step.name for step in steps] == [*shown, "checkout"]
 
 
 def test_size_does_not_grow_with_names_or_services():
-    case = named_everywhere("<" * 100_000)
-    others = tuple(replace(case.verdict.ranking[1], score=n / 1000) for n in range(1000))
-    page = report_page(Case(replace(case.verdict, ranking=case.verdict.ranking + others), None))
+    report = named_everywhere("<" * 100_000)
+    others = tuple(replace(report.verdict.ranking[1], score=n / 1000) for n in range(1000))
+    page = report_page(
+        Report(replace(report.verdict, ranking=report.verdict.ranking + others), None)
+    )
     assert len(page) < 200_000
     assert "ranks 978 more services" in page
 
@@ -101,5 +103,5 @@ def test_control_characters_are_spelled_out():
 
 def test_a_link_to_the_index_is_kept_whole():
     url = f"/?a=1&token={'x' * 900}"
-    assert f'href="{html.escape(url)}"' in report_page(small_case(), url)
-    assert "All incidents" not in report_page(small_case())
+    assert f'href="{html.escape(url)}"' in report_page(small_report(), url)
+    assert "All incidents" not in report_page(small_report())

@@ -12,7 +12,7 @@ from rootward.model.series import Series
 from rootward.publish.pages import table_csv
 from rootward.publish.pages.download import MOST_BYTES, download_of
 from rootward.publish.pages.table import calls_csv, column_names
-from tests.publish.pages.cases import MARKUP, shaped, shop_case, small_case, verdict_from
+from tests.publish.pages.reports import MARKUP, shaped, shop_report, small_report, verdict_from
 
 
 def read(table):
@@ -28,16 +28,16 @@ def run_command(download, folder):
 # The second is a tie without the calls; the third goes another way if the start is given.
 @pytest.mark.parametrize("scenario", ["slow-disk", "payment-errors", "cache-failure"])
 def test_analyze_names_the_same_cause_from_the_download(scenario, tmp_path):
-    case = shop_case(scenario)
-    again = run_command(download_of(case.exhibit, case.verdict), tmp_path)
-    assert again["status"] == case.verdict.status == "found"
-    assert again["ranking"][0]["service"] == case.verdict.ranking[0].service
-    assert again["onset"] == case.verdict.onset
+    report = shop_report(scenario)
+    again = run_command(download_of(report.chart_data, report.verdict), tmp_path)
+    assert again["status"] == report.verdict.status == "found"
+    assert again["ranking"][0]["service"] == report.verdict.ranking[0].service
+    assert again["onset"] == report.verdict.onset
 
 
 def test_the_command_gives_a_start_that_a_search_would_not_find():
-    case = shaped(np.ones(100), 90)
-    assert download_of(case.exhibit, case.verdict).command[-2:] == [
+    report = shaped(np.ones(100), 90)
+    assert download_of(report.chart_data, report.verdict).command[-2:] == [
         "--incident-start",
         "1767226950",
     ]
@@ -54,9 +54,9 @@ def test_no_cell_is_a_formula(start, hostile):
     text = f"{start}SUM(1,2)"
     service = "db" if hostile == "metric" else text
     metric = "wait" if hostile == "service" else text
-    case = small_case()
+    report = small_report()
     odd = (Naming().column(f"{service}/{metric}"), Naming().column(text))
-    table = table_csv(replace(case.exhibit, series=(case.exhibit.series[0], *odd)))
+    table = table_csv(replace(report.chart_data, series=(report.chart_data.series[0], *odd)))
     header = next(csv.reader(io.StringIO(table.decode())))
     assert len(header) == 4
     assert all(cell[0].isalpha() or cell[0] == "{" for cell in header)
@@ -64,9 +64,9 @@ def test_no_cell_is_a_formula(start, hostile):
 
 @pytest.mark.parametrize("name", ["=cmd|' /C calc'!A0", 'a "b", c\\', "a/b", MARKUP * 45])
 def test_an_odd_name_comes_back_whole(name, tmp_path):
-    case = small_case(cause=name, metric="@disk_wait_seconds")
-    (tmp_path / "table.csv").write_bytes(table_csv(case.exhibit))
-    again = rootward.analyze(tmp_path / "table.csv", "web/request_seconds", case.verdict.onset)
+    report = small_report(cause=name, metric="@disk_wait_seconds")
+    (tmp_path / "table.csv").write_bytes(table_csv(report.chart_data))
+    again = rootward.analyze(tmp_path / "table.csv", "web/request_seconds", report.verdict.onset)
     assert again.ranking[0].service == name
 
 
@@ -84,36 +84,36 @@ def test_columns_are_distinct_and_keep_their_services():
 
 
 def test_gaps_are_empty_and_earlier_incidents_are_left_out():
-    case = shaped([1, np.nan, 99, np.inf, 2.5], 4, normal=np.array([1, 1, 0, 1, 1], bool))
-    rows = table_csv(case.exhibit).decode().splitlines()[1:]
+    report = shaped([1, np.nan, 99, np.inf, 2.5], 4, normal=np.array([1, 1, 0, 1, 1], bool))
+    rows = table_csv(report.chart_data).decode().splitlines()[1:]
     assert rows == ["1767225600,1.0", "1767225615,", "1767225645,", "1767225660,2.5"]
 
 
 @pytest.mark.parametrize(("level", "spread"), [(1e12, 3), (0, 1e-9), (1, 1e-7), (0, 1e200)])
 def test_small_changes_survive_rounding(level, spread):
     values = np.random.default_rng(0).normal(level, spread, 200)
-    again = read(table_csv(shaped(values, 190).exhibit)).iloc[:, 1]
+    again = read(table_csv(shaped(values, 190).chart_data)).iloc[:, 1]
     assert np.abs(again - values).max() < spread / 1000
 
 
 def test_a_download_is_bounded_and_keeps_the_rows_around_the_onset():
-    case = shaped(np.zeros(50_000), 30_000)
+    report = shaped(np.zeros(50_000), 30_000)
     series = tuple(Series(f"s{n}/cpu", f"s{n}", "cpu") for n in range(80))
     values = np.random.default_rng(0).normal(size=(80, 50_000))
-    download = download_of(replace(case.exhibit, series=series, values=values), case.verdict)
+    download = download_of(replace(report.chart_data, series=series, values=values), report.verdict)
     table = read(download.table.content)
     assert MOST_BYTES / 2 < len(download.table.content) <= MOST_BYTES
     assert table.shape == (download.rows, download.series + 1)
     assert table.columns[1] == "s0/cpu"
-    assert (table["time"] < case.verdict.onset).sum() == 1500
-    assert (table["time"] >= case.verdict.onset).sum() == 1000
+    assert (table["time"] < report.verdict.onset).sum() == 1500
+    assert (table["time"] >= report.verdict.onset).sum() == 1000
 
 
 def test_the_command_runs_in_a_shell_and_does_nothing_else(tmp_path):
     name = "-$(touch a)`touch b`'; touch c #\ntouch d"
-    case = small_case(id=f"../{name}")
+    report = small_report(id=f"../{name}")
     outcome = Series("slo:x", name, "request_seconds")
-    exhibit = replace(case.exhibit, series=(outcome, *case.exhibit.series[1:]))
-    download = download_of(exhibit, case.verdict)
+    chart_data = replace(report.chart_data, series=(outcome, *report.chart_data.series[1:]))
+    download = download_of(chart_data, report.verdict)
     assert run_command(download, tmp_path)["ranking"][0]["service"] == "db"
     assert [path.name for path in tmp_path.iterdir()] == [download.table.name]

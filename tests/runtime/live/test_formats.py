@@ -65,14 +65,14 @@ def measure_with_the_sdk(port, temporality):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "name", "temporality", "meaning"),
+    ("encoding", "name", "temporality", "metric_type"),
     [
         ("protobuf", "otlp-proto", AggregationTemporality.CUMULATIVE, "COUNTER"),
         ("json", "otlp-json", AggregationTemporality.DELTA, "DELTA"),
     ],
 )
 def test_the_real_sdk_through_a_real_collector(
-    cluster, tmp_path, encoding, name, temporality, meaning
+    cluster, tmp_path, encoding, name, temporality, metric_type
 ):
     topic, port = cluster.topic(1), free_port()
     command = [files("rotel") / "rotel-agent", "start", "--exporter", "kafka"]
@@ -88,7 +88,7 @@ def test_the_real_sdk_through_a_real_collector(
     values = reader.values(*records)
     assert not reader.dropped
     assert {series.service for series in reader.table.series} == {"bakery"}
-    found = {s.metric: (values[s.name], s.meaning.name) for s in reader.table.series}
+    found = {s.metric: (values[s.name], s.metric_type.name) for s in reader.table.series}
     counted = {
         'orders{code="500"}': 30,
         'wait_bucket{le="0.1"}': 1,
@@ -101,6 +101,6 @@ def test_the_real_sdk_through_a_real_collector(
         'size_bucket{le="1.0"}': 4,
         "size_count": 4,
     }
-    expected = {metric: (value, meaning) for metric, value in counted.items()}
+    expected = {metric: (value, metric_type) for metric, value in counted.items()}
     expected |= {"trays": (-2, "GAUGE"), "oven_heat": (181.5, "GAUGE")}
     assert {metric: found.get(metric) for metric in expected} == expected

@@ -1,12 +1,16 @@
-"""Routers keep abreast, and analysers wait for the slowest."""
+"""Routers keep level in time, and analysers wait for the slowest."""
 
 import math
 from types import SimpleNamespace
 
 from rootward.ingest.batch import Partition
 from rootward.ingest.decoders.routed import Progress, ProgressMark, mark_record
-from rootward.runtime.routing.abreast import LEAD_ROWS, STUCK_SECONDS, Abreast
 from rootward.runtime.routing.upstream import PATIENCE_SECONDS, Upstream
+from rootward.runtime.routing.watermark_alignment import (
+    LEAD_ROWS,
+    STUCK_SECONDS,
+    WatermarkAlignment,
+)
 from tests.support.decoding import batch
 from tests.support.streams import config
 
@@ -73,24 +77,24 @@ def test_a_deleted_raw_partition_is_not_waited_for():
 
 
 def test_a_partition_waits_while_it_leads_by_too_much():
-    abreast, lags = Abreast(1, {A: 1000, B: 1001 + LEAD_ROWS}, now=0), {A: 5, B: 5}
-    assert abreast.to_pause(lags, 0) == {B}
-    assert abreast.to_pause({A: 0, B: 5}, 0) == set()
-    abreast.delivered(A, 1010, 1)
-    assert abreast.to_pause(lags, 1) == set()
+    alignment, lags = WatermarkAlignment(1, {A: 1000, B: 1001 + LEAD_ROWS}, now=0), {A: 5, B: 5}
+    assert alignment.to_pause(lags, 0) == {B}
+    assert alignment.to_pause({A: 0, B: 5}, 0) == set()
+    alignment.delivered(A, 1010, 1)
+    assert alignment.to_pause(lags, 1) == set()
 
 
 def test_a_router_waits_for_a_slower_one_unless_that_is_stuck():
-    abreast, lags = Abreast(1, {A: 5000}, now=0), {A: 5}
+    alignment, lags = WatermarkAlignment(1, {A: 5000}, now=0), {A: 5}
     for now, offset in ((0, 7), (STUCK_SECONDS, 8), (1.5 * STUCK_SECONDS, 8)):
-        abreast.note_peers([(C, 1000, offset)], now)
-        assert abreast.to_pause(lags, now) == {A}
-        assert abreast.progress(A, lags, now, replaying=True) == Progress(A, 5000, None, True)
-    assert abreast.to_pause(lags, 2 * STUCK_SECONDS) == set()
+        alignment.note_peers([(C, 1000, offset)], now)
+        assert alignment.to_pause(lags, now) == {A}
+        assert alignment.progress(A, lags, now, replaying=True) == Progress(A, 5000, None, True)
+    assert alignment.to_pause(lags, 2 * STUCK_SECONDS) == set()
 
 
 def test_a_partition_that_delivers_nothing_stops_holding_the_others():
-    abreast, lags = Abreast(1, {A: 1000, B: 5000}, now=0), {A: 5, B: 5}
-    assert abreast.to_pause(lags, STUCK_SECONDS - 1) == {B}
-    assert abreast.to_pause(lags, STUCK_SECONDS) == set()
-    assert abreast.progress(A, lags, STUCK_SECONDS, replaying=True).idle == STUCK_SECONDS
+    alignment, lags = WatermarkAlignment(1, {A: 1000, B: 5000}, now=0), {A: 5, B: 5}
+    assert alignment.to_pause(lags, STUCK_SECONDS - 1) == {B}
+    assert alignment.to_pause(lags, STUCK_SECONDS) == set()
+    assert alignment.progress(A, lags, STUCK_SECONDS, replaying=True).idle == STUCK_SECONDS

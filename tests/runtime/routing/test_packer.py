@@ -17,7 +17,7 @@ from rootward.ingest.decoders.routed import (
     samples_record,
     series_entry,
 )
-from rootward.model.series import NAME, Meaning
+from rootward.model.series import NAME, MetricType
 from rootward.runtime.routing.packer import MOST_RECORD_BYTES, Packer, partition_of
 from tests.support import scoped
 from tests.support.decoding import Reader, Sample, batch
@@ -48,18 +48,18 @@ def test_every_format_arrives_as_if_read_directly(name):
     expected = direct.samples(*records)
     assert expected
     assert routed.samples(*values(packed(records, name))) == expected
-    assert routed.meanings == direct.meanings
+    assert routed.metric_types == direct.metric_types
 
 
-def test_a_delta_keeps_its_meaning_and_start_and_a_gap_stays_one():
-    entries = [series_entry({NAME: "hits", "service": "web"}, Meaning.DELTA)]
+def test_a_delta_keeps_its_type_and_start_and_a_gap_stays_one():
+    entries = [series_entry({NAME: "hits", "service": "web"}, MetricType.DELTA)]
     columns = [0, 0], [T + 15, T + 30], [3, math.nan], [T, T + 15]
     reader = Reader("routed")
     assert reader.samples(samples_record(entries, Samples(*map(np.array, columns)), 1000)) == [
         Sample('hits{service="web"}', 15, 3, 0),
         Sample('hits{service="web"}', 30, None, 15),
     ]
-    assert reader.meanings == {'hits{service="web"}': "DELTA"}
+    assert reader.metric_types == {'hits{service="web"}': "DELTA"}
 
 
 def test_routed_and_direct_reading_give_the_same_verdicts():

@@ -8,7 +8,7 @@ import pytest
 from rootward.ingest.recording import batched, read_recording
 from rootward.model.errors import InputError
 from rootward.runtime.state.archive import DamagedError, read_snapshot, write_snapshot
-from rootward.runtime.state.keeper import Keeper
+from rootward.runtime.state.snapshot_store import SnapshotStore
 from rootward.simulate import shop
 from tests.support.snapshots import resumed, snapshot_after
 from tests.support.streams import LATENCY_SLO, held, replayed, slow_database
@@ -59,7 +59,7 @@ def test_a_snapshot_from_a_newer_version_is_refused_untouched(tmp_path):
     np.savez(tmp_path / "snapshot.npz", format=np.array(2))
     before = (tmp_path / "snapshot.npz").read_bytes()
     with pytest.raises(InputError, match="newer"):
-        Keeper(tmp_path).load()
+        SnapshotStore(tmp_path).load()
     assert (tmp_path / "snapshot.npz").read_bytes() == before
 
 
@@ -70,9 +70,9 @@ def test_a_snapshot_holds_no_pickle(path):
 
 
 def test_two_agents_cannot_share_a_folder(tmp_path):
-    first = Keeper(tmp_path)
+    first = SnapshotStore(tmp_path)
     with pytest.raises(InputError, match="another agent"):
-        Keeper(tmp_path)
+        SnapshotStore(tmp_path)
     assert first.load() is None
 
 
@@ -95,10 +95,13 @@ def test_series_that_are_now_excluded_or_read_differently_go_and_the_rest_stay(p
 
 def test_the_snapshot_and_recording_of_format_1_still_open():
     snapshot = read_snapshot(FIXTURES / "snapshot.npz")
-    [case] = snapshot.shard.cases
-    assert (case.verdict.state, case.exhibit.values.shape[1]) == ("firing", len(case.exhibit.times))
+    [report] = snapshot.shard.reports
+    assert (report.verdict.state, report.chart_data.values.shape[1]) == (
+        "firing",
+        len(report.chart_data.times),
+    )
     assert sum(offset for _, offset in snapshot.shard.positions) == MID_INCIDENT
     assert len(snapshot.outbox.sinks["webhook"].waiting) == 1
     run, verdicts = resumed(snapshot, read_recording(FIXTURES / "rest.jsonl.gz"))
-    assert (verdicts[-1].id, verdicts[-1].state) == (case.verdict.id, "resolved")
+    assert (verdicts[-1].id, verdicts[-1].state) == (report.verdict.id, "resolved")
     assert np.isfinite(held(run, 'disk_wait_seconds{service="db"}')).sum() == 260

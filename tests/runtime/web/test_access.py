@@ -24,8 +24,8 @@ class Finished:
     def status(self):
         return AgentStatus(self.run.engine.status(), ())
 
-    def cases(self):
-        return self.run.analyst.cases
+    def reports(self):
+        return self.run.analyst.reports
 
     def findings(self):
         return []
@@ -55,8 +55,8 @@ def served(agent, bound="127.0.0.1", **http):
 
 def test_on_loopback_everything_is_open_but_not_to_a_rebound_domain(agent):
     with served(agent) as (client, access):
-        for case in agent.cases().values():
-            page = client.get(access.link(case.verdict))
+        for report in agent.reports().values():
+            page = client.get(access.link(report.verdict))
             assert (page.status_code, "<i>" in page.text) == (200, False)
             assert "default-src 'none'" in page.headers["content-security-policy"]
         assert client.get("/").status_code == client.get("/index.json").status_code == 200
@@ -71,7 +71,7 @@ def test_off_loopback_only_metrics_and_health_are_open(agent, http, refusal):
         wrong = {"authorization": "Bearer wrong"}
         assert {client.get(path, headers=wrong).status_code for path in PRIVATE} == {refusal}
         assert client.post("/alerts", json=ALERT).status_code == refusal
-        assert access.link(next(iter(agent.cases().values())).verdict) is None
+        assert access.link(next(iter(agent.reports().values())).verdict) is None
 
 
 def test_the_token_opens_everything_and_a_link_only_its_own_report(agent):
@@ -81,7 +81,7 @@ def test_the_token_opens_everything_and_a_link_only_its_own_report(agent):
         bearer = {"authorization": f"Bearer {TOKEN}"}
         assert client.post("/alerts", json=ALERT, headers=bearer).status_code == 200
 
-        own, other = (access.link(case.verdict) for case in agent.cases().values())
+        own, other = (access.link(report.verdict) for report in agent.reports().values())
         own, other = (link.removeprefix("https://ops.example/rootward") for link in (own, other))
         key = own.partition("?")[2]
         page = client.get(own)

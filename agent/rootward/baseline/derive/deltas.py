@@ -7,14 +7,16 @@ import numpy as np
 from rootward.baseline.derive.recipes import Recipe, rebuilt, without
 from rootward.baseline.window import Window
 from rootward.model.arrays import Floats
-from rootward.model.series import Meaning
+from rootward.model.series import MetricType
 
 _MOST_WITNESSES = 4
 
 
 def with_quiet_deltas_at_zero(window: Window) -> Window:
     """A gap in a delta series is zero while other series show that its process is reporting."""
-    deltas = {at for at, series in enumerate(window.series) if series.meaning == Meaning.DELTA}
+    deltas = {
+        at for at, series in enumerate(window.series) if series.metric_type == MetricType.DELTA
+    }
     if not deltas:
         return window
     witnesses = defaultdict(list)

@@ -11,7 +11,7 @@ from rootward.baseline.histogram import bucket_bound, family_of, quantile
 from rootward.baseline.window import Window
 from rootward.model.arrays import Floats
 from rootward.model.naming import written
-from rootward.model.series import NAME, Meaning, Series
+from rootward.model.series import NAME, MetricType, Series
 
 QUANTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99}
 
@@ -53,7 +53,7 @@ def _statistic(part: Series, statistic: str) -> Series:
         with_metric(part, name, hidden=["le"]),
         name=written(labels),
         labels=labels,
-        meaning=Meaning.GAUGE,
+        metric_type=MetricType.GAUGE,
     )
 
 

@@ -17,13 +17,13 @@ COPY = 0.999
 """A series of the outcome's service that matches it this well in both periods is the outcome."""
 OUTCOMES_OWN = 0.5
 """The weight of the outcome's near relations, such as the p50 beside the p99."""
-UNFELT = 0.5
+NO_IMPACT = 0.5
 """The weight of a strained resource in a service that answers as quickly as ever."""
 RELAYED = 0.5
 """The weight of the failures that a service puts down to its callee."""
 
 
-class Inquiry:
+class IncidentFacts:
     def __init__(self, split: Split, outcome: int) -> None:
         self.split, self.outcome, self.series = split, outcome, split.window.series
         self.front = self.series[outcome].service
@@ -35,7 +35,7 @@ class Inquiry:
         seen, signal = self.screened.departures, self.kinds.signal
         own = np.isin(np.arange(len(self.series)), self.members[self.front])
         symptom = signal[outcome] in (Signal.LATENCY, Signal.ERRORS)
-        self.kin: Mask = own & (signal == signal[outcome]) & symptom
+        self.outcome_siblings: Mask = own & (signal == signal[outcome]) & symptom
         """The other latencies of the outcome's service if it is a latency; likewise for errors."""
         self.copies: Mask = own & (np.minimum(seen.follows, np.abs(seen.correlation)) > COPY)
         # A status says what kind of failure it is, which the outcome does not.
@@ -43,13 +43,13 @@ class Inquiry:
 
         measured = strengths(self.screened, self.kinds, outcome)
         measured[self._relayed()] *= RELAYED
-        measured[self._harmless_strain()] *= UNFELT
-        self.lone = self._on_one_pod(measured)
-        """Those that would be kin, but show on one pod only: no shared callee can do that."""
-        self.kin &= ~self.lone
-        self.copies &= ~self.lone
+        measured[self._harmless_strain()] *= NO_IMPACT
+        self.single_pod = self._on_one_pod(measured)
+        """Would-be siblings that show on one pod only: no shared callee can do that."""
+        self.outcome_siblings &= ~self.single_pod
+        self.copies &= ~self.single_pod
         self.copies[outcome] = True
-        measured[self.kin] *= OUTCOMES_OWN
+        measured[self.outcome_siblings] *= OUTCOMES_OWN
         gaps, self.silent = gap_strengths(self.screened, self.series)
         self.strength = np.maximum(measured, gaps) * ~self.copies
 
@@ -71,21 +71,24 @@ class Inquiry:
     def _harmless_strain(self) -> Mask:
         """A busy CPU slows the outcome only by way of its own service's latency."""
         seen, signal = self.screened.departures, self.kinds.signal
-        unfelt = np.zeros(len(signal), bool)
+        no_impact = np.zeros(len(signal), bool)
         if signal[self.outcome] != Signal.LATENCY or seen.plain_size[self.outcome] < CLEAR_OUTCOME:
-            return unfelt
+            return no_impact
         timed = (signal == Signal.LATENCY) & self.screened.judged
         slow = timed & (self.screened.stopped | (self.screened.shifted & (seen.size > NOISE_SIZE)))
         for own in self.members.values():
-            unfelt[own] = timed[own].any() and not slow[own].any()
-        unfelt &= (signal == Signal.RESOURCE) & ~self.kinds.outward
-        return unfelt
+            no_impact[own] = timed[own].any() and not slow[own].any()
+        no_impact &= (signal == Signal.RESOURCE) & ~self.kinds.outward
+        return no_impact
 
     def _on_one_pod(self, strength: Floats) -> Mask:
-        lone = np.zeros(len(self.series), bool)
-        kin = np.flatnonzero(self.kin)
-        if len(of_pods := [i for i in kin.tolist() if self.series[i].pod is not None]) > 1:
+        single_pod = np.zeros(len(self.series), bool)
+        outcome_siblings = np.flatnonzero(self.outcome_siblings)
+        if (
+            len(of_pods := [i for i in outcome_siblings.tolist() if self.series[i].pod is not None])
+            > 1
+        ):
             lead = max(of_pods, key=strength.item)
-            if pod := odd_pod(self.series, strength, lead, kin):
-                lone[[i for i in of_pods if self.series[i].pod == pod]] = True
-        return lone
+            if pod := odd_pod(self.series, strength, lead, outcome_siblings):
+                single_pod[[i for i in of_pods if self.series[i].pod == pod]] = True
+        return single_pod

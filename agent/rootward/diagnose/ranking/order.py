@@ -9,7 +9,7 @@ from rootward.baseline.moments import StoredMoments
 from rootward.crrc import Explanation, explain, printed_crrc
 from rootward.diagnose.ranking import fusion
 from rootward.diagnose.ranking.callgraph import CallGraph
-from rootward.diagnose.ranking.facts import Inquiry
+from rootward.diagnose.ranking.facts import IncidentFacts
 from rootward.diagnose.ranking.nesting import encloses, nested_calls
 from rootward.diagnose.ranking.suspects import Suspect, gather
 from rootward.diagnose.ranking.traffic import FULL_LINK, NO_LINK, surge
@@ -41,63 +41,63 @@ class Options:
     """The services that got a new version near the onset."""
 
 
-def rank(inquiry: Inquiry, options: Options) -> list[Suspect]:
+def rank(facts: IncidentFacts, options: Options) -> list[Suspect]:
     """The services that changed, best first."""
-    structure = _structure(inquiry, options)
+    structure = _structure(facts, options)
     if options.method in ("auto", "shift"):
         # Silence, and trouble on one pod alone, are a service's own doing, whatever is measured.
-        signal = np.where(inquiry.silent | inquiry.lone, Signal.RESOURCE, inquiry.kinds.signal)
-        suspects = _gather(inquiry, fusion.reweigh(inquiry.strength, structure), signal)
-        _weigh_traffic(inquiry, suspects)
-        CallGraph(options.graph or _likely_calls(inquiry, suspects)).apply(suspects, inquiry.front)
-        _excuse_callers(inquiry, suspects)
+        signal = np.where(facts.silent | facts.single_pod, Signal.RESOURCE, facts.kinds.signal)
+        suspects = _gather(facts, fusion.reweigh(facts.strength, structure), signal)
+        _weigh_traffic(facts, suspects)
+        CallGraph(options.graph or _likely_calls(facts, suspects)).apply(suspects, facts.front)
+        _excuse_callers(facts, suspects)
         for suspect in suspects:
             if suspect.service in options.rolled_out and suspect.role != "symptom":
                 suspect.outer *= ROLLOUT
     else:
-        strength = np.zeros(len(inquiry.series))
+        strength = np.zeros(len(facts.series))
         strength[structure.series] = np.log1p(structure.change) * structure.changed
-        strength = fusion.reweigh(strength * ~inquiry.copies, structure)
-        suspects = _gather(inquiry, strength, np.full(len(strength), Signal.OTHER))
-    fusion.assign_roles(suspects, structure, inquiry.series)
+        strength = fusion.reweigh(strength * ~facts.copies, structure)
+        suspects = _gather(facts, strength, np.full(len(strength), Signal.OTHER))
+    fusion.assign_roles(suspects, structure, facts.series)
     return sorted(suspects, key=_precedence)
 
 
-def _structure(inquiry: Inquiry, options: Options) -> Explanation:
-    unknown = Explanation.unknown(np.array([inquiry.outcome]))
+def _structure(facts: IncidentFacts, options: Options) -> Explanation:
+    unknown = Explanation.unknown(np.array([facts.outcome]))
     if options.method == "shift":
         return unknown
-    seen, split = inquiry.screened.departures, inquiry.split
+    seen, split = facts.screened.departures, facts.split
     step = options.ancestors or ("regression" if options.method == "crrc-paper" else "pairwise")
     # The p50 predicts the p99 better than any cause does, and would hide them all.
-    usable = inquiry.screened.judged & ~inquiry.copies & ~inquiry.kin
-    candidates = fusion.choose_candidates(inquiry.strength, seen.correlation, usable)
-    question = split.window, candidates, inquiry.outcome, split.baseline, split.incident
+    usable = facts.screened.judged & ~facts.copies & ~facts.outcome_siblings
+    candidates = fusion.choose_candidates(facts.strength, seen.correlation, usable)
+    question = split.window, candidates, facts.outcome, split.baseline, split.incident
     if options.method == "crrc-paper":
         return printed_crrc(*question, ancestors=step)
     if options.method == "crrc":
         return explain(*question, ancestors=step, moments=options.moments)
-    queueing = np.isin(inquiry.kinds.signal, (Signal.LATENCY, Signal.ERRORS, Signal.WAITING))
+    queueing = np.isin(facts.kinds.signal, (Signal.LATENCY, Signal.ERRORS, Signal.WAITING))
     saturated = queueing & (seen.plain_size > CLEAR_SIZE)
-    least = fusion.trust_needed(saturated[[inquiry.strength.argmax()]])
+    least = fusion.trust_needed(saturated[[facts.strength.argmax()]])
     structure = explain(*question, ancestors=step, moments=options.moments, least_trust=least)
     least = max(least, fusion.trust_needed(saturated[structure.series[structure.causes]]))
     return structure if structure.trust >= least else unknown
 
 
-def _gather(inquiry: Inquiry, strength: Floats, signal: Ints) -> list[Suspect]:
-    peaks = {service: strength[own].max(initial=0) for service, own in inquiry.members.items()}
+def _gather(facts: IncidentFacts, strength: Floats, signal: Ints) -> list[Suspect]:
+    peaks = {service: strength[own].max(initial=0) for service, own in facts.members.items()}
     services = sorted(filter(peaks.get, peaks), key=lambda service: (-peaks[service], service))
     return [
-        gather(service, inquiry.members[service], strength, signal)
+        gather(service, facts.members[service], strength, signal)
         for service in services[:MOST_SUSPECTS]
     ]
 
 
-def _weigh_traffic(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
+def _weigh_traffic(facts: IncidentFacts, suspects: Sequence[Suspect]) -> None:
     for suspect in suspects:
-        link = inquiry.links.get(suspect.service, 1)
-        swamped = surge(inquiry.screened, inquiry.kinds, inquiry.members[suspect.service])
+        link = facts.links.get(suspect.service, 1)
+        swamped = surge(facts.screened, facts.kinds, facts.members[suspect.service])
         on_path = float(np.interp(link, (NO_LINK, FULL_LINK), (OFF_PATH, 1)))
         suspect.discount = on_path * (1 - (1 - SWAMPED) * swamped)
         suspect.off_path = link < 0.5
@@ -105,29 +105,29 @@ def _weigh_traffic(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
             suspect.role = "symptom"
 
 
-def _excuse_callers(inquiry: Inquiry, suspects: Sequence[Suspect]) -> None:
+def _excuse_callers(facts: IncidentFacts, suspects: Sequence[Suspect]) -> None:
     """An SLO on an inner service makes its callers slow as well."""
-    if inquiry.kinds.signal[inquiry.outcome] != Signal.LATENCY:
+    if facts.kinds.signal[facts.outcome] != Signal.LATENCY:
         return
-    seen, fronts = inquiry.screened.departures, inquiry.latencies_of(inquiry.front)
+    seen, fronts = facts.screened.departures, facts.latencies_of(facts.front)
     for suspect in sorted(suspects, key=_precedence)[:RIVALS]:
-        own = inquiry.latencies_of(suspect.service)
-        if not suspect.path and encloses(inquiry.split, seen, own, fronts):
+        own = facts.latencies_of(suspect.service)
+        if not suspect.path and encloses(facts.split, seen, own, fronts):
             if suspect.outer > suspect.inner:
                 suspect.role, suspect.caller = "symptom", True
             suspect.outer *= CALLER
 
 
-def _likely_calls(inquiry: Inquiry, suspects: Sequence[Suspect]) -> list[tuple[str, str]]:
+def _likely_calls(facts: IncidentFacts, suspects: Sequence[Suspect]) -> list[tuple[str, str]]:
     rivals = [suspect.service for suspect in sorted(suspects, key=_precedence)[:RIVALS]]
-    latencies = {service: inquiry.latencies_of(service) for service in [inquiry.front, *rivals]}
+    latencies = {service: facts.latencies_of(service) for service in [facts.front, *rivals]}
     named = {
-        (inquiry.series[i].service, callee)
-        for callee, members in inquiry.members.items()
+        (facts.series[i].service, callee)
+        for callee, members in facts.members.items()
         for i in members.tolist()
-        if inquiry.series[i].service != callee and inquiry.series[i].labels
+        if facts.series[i].service != callee and facts.series[i].labels
     }
-    return sorted(named) + nested_calls(inquiry.split, latencies, inquiry.front)
+    return sorted(named) + nested_calls(facts.split, latencies, facts.front)
 
 
 def _precedence(suspect: Suspect) -> tuple[bool, float, float, float, str]:

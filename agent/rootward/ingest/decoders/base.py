@@ -9,12 +9,17 @@ from typing import Any
 from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.groups import Groups
-from rootward.ingest.decoders.harvest import BAD_INPUT, Decoded, Harvest, RecordTooLargeError
 from rootward.ingest.decoders.parts import WHOLE, Part, spelt
-from rootward.model.series import Labels, Meaning
+from rootward.ingest.decoders.sample_buffer import (
+    BAD_INPUT,
+    Decoded,
+    RecordTooLargeError,
+    SampleBuffer,
+)
+from rootward.model.series import Labels, MetricType
 
-Identity = tuple[str, Labels, Meaning | None]
-"""A metric's name and labels, and its meaning where the format states it."""
+Identity = tuple[str, Labels, MetricType | None]
+"""A metric's name and labels, and its type where the format states it."""
 
 
 class Decoder(ABC):
@@ -39,24 +44,26 @@ class Decoder(ABC):
 
     def _identity(self, key: tuple[Any, ...]) -> Identity:
         """Cut to just past the limits: still refused, but cheap to copy for each of its series."""
-        name, labels, meaning = self._identify(key)
+        name, labels, metric_type = self._identify(key)
         limits = self._config.limits
         if len(labels) > limits.labels:
             labels = dict(islice(labels.items(), limits.labels + 1))
-        return name[: limits.label_length + 1], labels, meaning
+        return name[: limits.label_length + 1], labels, metric_type
 
     def _position(self, key: tuple[Any, ...]) -> int:
         position = self._known(key)
         return self._register(self._identity(key), WHOLE, key) if position is None else position
 
     def _register(self, identity: Identity, part: Part, key: Hashable = None) -> int:
-        name, labels, meaning = identity
+        name, labels, metric_type = identity
         if not name:
             raise ValueError("the metric has no name")
         name += part.suffix
         if "quantile" in part.labels:
-            meaning = Meaning.GAUGE
-        return self._table.position(name, spelt(name, {**labels, **part.labels}), meaning, key=key)
+            metric_type = MetricType.GAUGE
+        return self._table.position(
+            name, spelt(name, {**labels, **part.labels}), metric_type, key=key
+        )
 
 
 class RecordDecoder(Decoder):
@@ -70,23 +77,23 @@ class RecordDecoder(Decoder):
         return self._read_each(range(len(records)), records, record_times)
 
     @abstractmethod
-    def _read(self, raw: bytes, harvest: Harvest) -> None: ...
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None: ...
 
     def _read_each(
         self, chosen: Iterable[int], records: Sequence[bytes], record_times: Sequence[float]
     ) -> Decoded:
-        harvest = Harvest()
+        buffer = SampleBuffer()
         for at in chosen:
-            harvest.begin(at, record_times[at])
+            buffer.begin(at, record_times[at])
             try:
-                self._read(records[at], harvest)
+                self._read(records[at], buffer)
             except (*BAD_INPUT, RecordTooLargeError) as error:
-                harvest.refuse(error)
-        return harvest.decoded()
+                buffer.refuse(error)
+        return buffer.decoded()
 
     def _add_parts(
         self,
-        harvest: Harvest,
+        buffer: SampleBuffer,
         key: tuple[Any, ...],
         parts: Sequence[Part],
         values: Sequence[float],
@@ -99,4 +106,4 @@ class RecordDecoder(Decoder):
             identity = self._identity(key)
             positions = [self._register(identity, part) for part in parts]
             self._groups.remember(key, parts, positions)
-        harvest.add_many(positions, values, time, start)
+        buffer.add_many(positions, values, time, start)

@@ -14,25 +14,30 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, UnsupportedError, check_count
 from rootward.ingest.decoders.parts import Parted, check_bounds, histogram, summary
-from rootward.model.series import UNIT, Meaning
+from rootward.ingest.decoders.sample_buffer import (
+    BAD_INPUT,
+    SampleBuffer,
+    UnsupportedError,
+    check_count,
+)
+from rootward.model.series import UNIT, MetricType
 
 Points = Iterable[tuple[Any, Hashable]]
 """Each point with its unparsed attributes."""
-_Metric = tuple[str, bytes, str | bytes, str | bytes, Meaning]
-"""The format, a digest of the resource, and the name, unit and meaning."""
+_Metric = tuple[str, bytes, str | bytes, str | bytes, MetricType]
+"""The format, a digest of the resource, and the name, unit and type."""
 
 NO_INTEGER = -(2**63)
 """The default of `as_int`, since asking protobuf whether a field is set is slow."""
 
 _NO_RECORDED_VALUE = 1
-_FIXED_MEANINGS = {"gauge": Meaning.GAUGE, "summary": Meaning.COUNTER}
+_FIXED_TYPES = {"gauge": MetricType.GAUGE, "summary": MetricType.COUNTER}
 _TEMPORALITIES = {
-    1: Meaning.DELTA,
-    2: Meaning.COUNTER,
-    "AGGREGATION_TEMPORALITY_DELTA": Meaning.DELTA,
-    "AGGREGATION_TEMPORALITY_CUMULATIVE": Meaning.COUNTER,
+    1: MetricType.DELTA,
+    2: MetricType.COUNTER,
+    "AGGREGATION_TEMPORALITY_DELTA": MetricType.DELTA,
+    "AGGREGATION_TEMPORALITY_CUMULATIVE": MetricType.COUNTER,
 }
 # These describe a process without telling it from another, and a command line may hold secrets.
 _DESCRIPTIVE = (
@@ -64,7 +69,7 @@ class OtlpDecoder(RecordDecoder):
     def _metric(self, listed: Any) -> Any: ...
 
     @abstractmethod
-    def _points(self, kind: str, listed: Any, harvest: Harvest) -> Points:
+    def _points(self, kind: str, listed: Any, buffer: SampleBuffer) -> Points:
         """Called once for every metric of the record that has a kind, in order."""
 
     @abstractmethod
@@ -73,44 +78,44 @@ class OtlpDecoder(RecordDecoder):
     @abstractmethod
     def _resource_attributes(self, raw: bytes) -> Iterable[Any]: ...
 
-    def _read(self, raw: bytes, harvest: Harvest) -> None:
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None:
         resources = self._resources(raw)
-        harvest.expect(len(resources))
+        buffer.expect(len(resources))
         for resource in resources:
             self._resource, self._resource_labels = bytes(resource.resource), None
             digest = blake2b(self._resource, digest_size=16).digest()
-            harvest.expect(len(resource.scope_metrics))
+            buffer.expect(len(resource.scope_metrics))
             for scope in resource.scope_metrics[:]:
-                harvest.expect(len(scope.metrics))
+                buffer.expect(len(scope.metrics))
                 for listed in scope.metrics[:]:
                     try:
-                        self._add_metric(harvest, digest, self._metric(listed))
+                        self._add_metric(buffer, digest, self._metric(listed))
                     except BAD_INPUT as error:
-                        harvest.skip(error)
+                        buffer.skip(error)
 
-    def _add_metric(self, harvest: Harvest, resource: bytes, metric: Any) -> None:
+    def _add_metric(self, buffer: SampleBuffer, resource: bytes, metric: Any) -> None:
         if not (kind := metric.WhichOneof("choice")):
             raise UnsupportedError("a metric of no known type")
         data = getattr(metric, kind)
         listed = data.data_points
-        harvest.expect(len(listed))
-        points = self._points(kind, listed, harvest)
-        key = ("otlp", resource, metric.name, metric.unit, _meaning(kind, data))
+        buffer.expect(len(listed))
+        points = self._points(kind, listed, buffer)
+        key = ("otlp", resource, metric.name, metric.unit, _metric_type(kind, data))
         if kind in ("gauge", "sum"):
-            self._add_numbers(harvest, key, points)
+            self._add_numbers(buffer, key, points)
         else:
-            self._add_parted(harvest, key, points, kind)
+            self._add_parted(buffer, key, points, kind)
 
-    def _add_numbers(self, harvest: Harvest, metric: _Metric, points: Points) -> None:
+    def _add_numbers(self, buffer: SampleBuffer, metric: _Metric, points: Points) -> None:
         # The hottest loop of the format, so `_position` is called only for a new series.
-        known, add, nan = self._known, harvest.add, math.nan
+        known, add, nan = self._known, buffer.add, math.nan
         for point, attributes in points:
             key = (metric, attributes, "")
             if (position := known(key)) is None:
                 try:
                     position = self._position(key)
                 except BAD_INPUT as error:
-                    harvest.skip(error)
+                    buffer.skip(error)
                     continue
             if point.flags & _NO_RECORDED_VALUE:
                 value = nan
@@ -118,16 +123,16 @@ class OtlpDecoder(RecordDecoder):
                 value = point.as_double
             add(position, value, point.time_unix_nano / 1e9, point.start_time_unix_nano / 1e9)
 
-    def _add_parted(self, harvest: Harvest, metric: _Metric, points: Points, kind: str) -> None:
+    def _add_parted(self, buffer: SampleBuffer, metric: _Metric, points: Points, kind: str) -> None:
         for point, attributes in points:
             try:
                 (parts, values), mark = self._parted(metric, kind, point)
                 if point.flags & _NO_RECORDED_VALUE:
                     values = [math.nan] * len(values)
                 time, start = point.time_unix_nano / 1e9, point.start_time_unix_nano / 1e9
-                self._add_parts(harvest, (metric, attributes, mark), parts, values, time, start)
+                self._add_parts(buffer, (metric, attributes, mark), parts, values, time, start)
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
 
     def _parted(self, metric: _Metric, kind: str, point: Any) -> tuple[Parted, str]:
         if kind == "histogram":
@@ -136,7 +141,7 @@ class OtlpDecoder(RecordDecoder):
         if kind == "summary":
             check_bounds(len(point.quantile_values))
             return summary(point.quantile_values[:], point.count, point.sum), ""
-        _, _, name, _, meaning = metric
+        _, _, name, _, metric_type = metric
         check_count(len(point.positive.bucket_counts) + len(point.negative.bucket_counts))
         counts = np.array(point.positive.bucket_counts[:], float)
         parted = self._grid.histogram(
@@ -147,10 +152,10 @@ class OtlpDecoder(RecordDecoder):
             count=point.count,
             total=point.sum,
         )
-        return parted, scale_mark(point.scale) if meaning == Meaning.COUNTER else ""
+        return parted, scale_mark(point.scale) if metric_type == MetricType.COUNTER else ""
 
     def _identify(self, key: tuple[Any, ...]) -> Identity:
-        (_, _, name, unit, meaning), attributes, mark = key
+        (_, _, name, unit, metric_type), attributes, mark = key
         if self._resource_labels is None:
             self._resource_labels = self._parsed_resource()
         own = islice(self._point_attributes(attributes), self._config.limits.labels + 1)
@@ -160,7 +165,7 @@ class OtlpDecoder(RecordDecoder):
             labels[UNIT] = unit
         if mark:
             labels[SCALE_LABEL] = mark
-        return _text(name), labels, meaning
+        return _text(name), labels, metric_type
 
     def _parsed_resource(self) -> dict[str, str]:
         limits = self._config.limits
@@ -174,13 +179,13 @@ class OtlpDecoder(RecordDecoder):
         return dict(islice(pairs, limits.labels + 1))
 
 
-def _meaning(kind: str, data: Any) -> Meaning:
-    if kind in _FIXED_MEANINGS:
-        return _FIXED_MEANINGS[kind]
-    if (meaning := _TEMPORALITIES.get(data.aggregation_temporality)) is None:
+def _metric_type(kind: str, data: Any) -> MetricType:
+    if kind in _FIXED_TYPES:
+        return _FIXED_TYPES[kind]
+    if (metric_type := _TEMPORALITIES.get(data.aggregation_temporality)) is None:
         raise UnsupportedError("a sum or histogram that is neither delta nor cumulative")
-    is_level = kind == "sum" and not data.is_monotonic and meaning == Meaning.COUNTER
-    return Meaning.GAUGE if is_level else meaning
+    is_level = kind == "sum" and not data.is_monotonic and metric_type == MetricType.COUNTER
+    return MetricType.GAUGE if is_level else metric_type
 
 
 def _text(text: str | bytes) -> str:

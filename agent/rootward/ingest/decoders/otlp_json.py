@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Raw, Struct, field, json
 
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
 from rootward.ingest.decoders.otlp import NO_INTEGER, OtlpDecoder, Points
+from rootward.ingest.decoders.sample_buffer import BAD_INPUT, SampleBuffer
 
 
 class _Message(Struct, rename="camel", gc=False):
@@ -157,13 +157,13 @@ class OtlpJsonDecoder(OtlpDecoder):
     def _metric(self, listed: Raw) -> Any:
         return _parse_metric(listed)
 
-    def _points(self, kind: str, listed: list[Raw], harvest: Harvest) -> Points:
+    def _points(self, kind: str, listed: list[Raw], buffer: SampleBuffer) -> Points:
         parse = _POINT_PARSERS[kind]
         for raw in listed:
             try:
                 point = parse(raw)
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
             else:
                 yield point, bytes(point.attributes)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from rootward.ingest.decoders.harvest import Harvest, check_count
 from rootward.ingest.decoders.otlp import NO_INTEGER, OtlpDecoder, Points
 from rootward.ingest.decoders.protobuf import Schema
+from rootward.ingest.decoders.sample_buffer import SampleBuffer, check_count
 
 _TIMES = "2 fixed64 start_time_unix_nano, 3 fixed64 time_unix_nano"
 _TEMPORALITY = "2 int32 aggregation_temporality"
@@ -78,7 +78,7 @@ class OtlpProtoDecoder(OtlpDecoder):
     def _metric(self, listed: Any) -> Any:
         return listed
 
-    def _points(self, kind: str, listed: Any, harvest: Harvest) -> Points:
+    def _points(self, kind: str, listed: Any, buffer: SampleBuffer) -> Points:
         # A slice copies a repeated field in one call, which is quicker than iterating over it.
         points = listed[:]
         return zip(points, list(islice(self._attributes[kind], len(points))), strict=True)

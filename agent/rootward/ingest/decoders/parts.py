@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 from weakref import WeakValueDictionary
 
-from rootward.ingest.decoders.harvest import UnsupportedError
+from rootward.ingest.decoders.sample_buffer import UnsupportedError
 from rootward.model.series import Labels
 
 MOST_BOUNDS = 1000

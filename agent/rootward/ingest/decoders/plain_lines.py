@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from rootward.baseline.samples import Samples
-from rootward.ingest.decoders.harvest import UNKNOWN, Decoded, mapped
+from rootward.ingest.decoders.sample_buffer import UNKNOWN, Decoded, mapped
 from rootward.model.arrays import Floats
 from rootward.model.times import unix_times
 

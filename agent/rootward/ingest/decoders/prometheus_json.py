@@ -10,7 +10,7 @@ import numpy as np
 
 from rootward.baseline.samples import Samples
 from rootward.ingest.decoders.base import Decoder, Identity
-from rootward.ingest.decoders.harvest import BAD_INPUT, UNKNOWN, Decoded, RecordFault, mapped
+from rootward.ingest.decoders.sample_buffer import BAD_INPUT, UNKNOWN, Decoded, RecordFault, mapped
 from rootward.model.series import NAME
 from rootward.model.times import stated_time
 

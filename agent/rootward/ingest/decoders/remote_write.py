@@ -11,18 +11,18 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import SCALE_LABEL, BucketGrid, scale_mark
-from rootward.ingest.decoders.harvest import (
+from rootward.ingest.decoders.parts import histogram
+from rootward.ingest.decoders.protobuf import Schema
+from rootward.ingest.decoders.sample_buffer import (
     BAD_INPUT,
     UNKNOWN,
-    Harvest,
     RecordTooLargeError,
+    SampleBuffer,
     UnsupportedError,
     check_count,
 )
-from rootward.ingest.decoders.parts import histogram
-from rootward.ingest.decoders.protobuf import Schema
 from rootward.model.arrays import Floats
-from rootward.model.series import NAME, Meaning
+from rootward.model.series import NAME, MetricType
 
 _SCHEMA = Schema(
     WriteRequest="1 TimeSeries* timeseries, 3 bytes* metadata, 4 bytes* symbols_of_version_2",
@@ -51,7 +51,7 @@ class RemoteWriteDecoder(RecordDecoder):
         super().__init__(table, config)
         self._grid = BucketGrid()
 
-    def _read(self, raw: bytes, harvest: Harvest) -> None:
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None:
         body = self._decompressed(raw)
         request = _SCHEMA.parse("WriteRequest", body)
         if request.symbols_of_version_2:
@@ -59,7 +59,7 @@ class RemoteWriteDecoder(RecordDecoder):
         if not request.timeseries and not request.metadata:
             raise ValueError("the request holds neither series nor metadata")
         merged = _SCHEMA.parse("MergedRequest", body).timeseries
-        harvest.expect(max(len(request.timeseries), len(merged.samples) + len(merged.histograms)))
+        buffer.expect(max(len(request.timeseries), len(merged.samples) + len(merged.histograms)))
         listed, labels = request.timeseries[:], _raw_labels(body)
         counts = [len(series.samples) for series in listed]
 
@@ -73,9 +73,9 @@ class RemoteWriteDecoder(RecordDecoder):
                 if natives := listed[at].histograms:
                     name = _labels(labels[at]).get(NAME)
                     for native in natives:
-                        self._add_native(harvest, name, labels[at], native)
+                        self._add_native(buffer, name, labels[at], native)
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
 
         samples = merged.samples[:]
         positions = np.repeat(positions, np.array(counts, np.intp)).tolist()
@@ -83,7 +83,7 @@ class RemoteWriteDecoder(RecordDecoder):
             samples = [one for one, at in zip(samples, positions, strict=True) if at != UNKNOWN]
             positions = [position for position in positions if position != UNKNOWN]
         times = [sample.timestamp / 1000 for sample in samples]
-        harvest.add_each(positions, [sample.value for sample in samples], times)
+        buffer.add_each(positions, [sample.value for sample in samples], times)
 
     def _decompressed(self, raw: bytes) -> bytes:
         try:
@@ -102,9 +102,11 @@ class RemoteWriteDecoder(RecordDecoder):
         labels = _labels(raw_labels)
         if native_scale is None:
             return labels.get(NAME, ""), labels, None
-        return labels.get(NAME, ""), {**labels, SCALE_LABEL: native_scale}, Meaning.COUNTER
+        return labels.get(NAME, ""), {**labels, SCALE_LABEL: native_scale}, MetricType.COUNTER
 
-    def _add_native(self, harvest: Harvest, name: str | None, labels: bytes, native: Any) -> None:
+    def _add_native(
+        self, buffer: SampleBuffer, name: str | None, labels: bytes, native: Any
+    ) -> None:
         if native.reset_hint == _GAUGE_HINT:
             raise UnsupportedError("a gauge histogram")
         count = native.count_int or native.count_float
@@ -128,7 +130,7 @@ class RemoteWriteDecoder(RecordDecoder):
                 total=native.sum,
             )
         values = [math.nan] * len(values) if is_stale else values
-        self._add_parts(harvest, (_KEY, labels, mark), parts, values, native.timestamp / 1000)
+        self._add_parts(buffer, (_KEY, labels, mark), parts, values, native.timestamp / 1000)
 
 
 def _raw_labels(body: bytes) -> list[bytes]:

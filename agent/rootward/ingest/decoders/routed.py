@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rootward.baseline.samples import Samples
 from rootward.ingest.batch import Partition
 from rootward.ingest.decoders.base import Decoder, Identity
-from rootward.ingest.decoders.harvest import (
+from rootward.ingest.decoders.sample_buffer import (
     BAD_INPUT,
     Decoded,
     RecordFault,
@@ -25,7 +25,7 @@ from rootward.ingest.decoders.harvest import (
     UnsupportedError,
     check_count,
 )
-from rootward.model.series import NAME, Labels, Meaning
+from rootward.model.series import NAME, Labels, MetricType
 
 MOST_INFLATED_BYTES = 8 * 1024 * 1024
 
@@ -65,10 +65,10 @@ class _Columns(Struct, frozen=True):
 
 _decode_mark = msgspec.msgpack.Decoder(ProgressMark).decode
 _decode_columns = msgspec.msgpack.Decoder(_Columns).decode
-_decode_series = msgspec.msgpack.Decoder(tuple[str, dict[str, str], Meaning | None]).decode
+_decode_series = msgspec.msgpack.Decoder(tuple[str, dict[str, str], MetricType | None]).decode
 
 
-def series_entry(labels: Labels, stated: Meaning | None) -> bytes:
+def series_entry(labels: Labels, stated: MetricType | None) -> bytes:
     rest = {key: value for key, value in labels.items() if key != NAME}
     return msgspec.msgpack.encode((labels[NAME], rest, stated))
 

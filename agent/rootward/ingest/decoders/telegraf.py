@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from rootward.ingest.decoders.base import Identity, RecordDecoder
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest
 from rootward.ingest.decoders.parts import COUNT, SUM, WHOLE, Part, bucket, check_bounds, quantile
-from rootward.model.series import Labels, Meaning
+from rootward.ingest.decoders.sample_buffer import BAD_INPUT, SampleBuffer
+from rootward.model.series import Labels, MetricType
 
 _HOLD_WHOLE_NAMES = ("prometheus", "prometheus_remote_write")
-_SOLE_FIELDS = {"counter": Meaning.COUNTER, "gauge": Meaning.GAUGE, "value": None}
+_SOLE_FIELDS = {"counter": MetricType.COUNTER, "gauge": MetricType.GAUGE, "value": None}
 _OPEN_ENDED = bucket(math.inf)
 _BOUND = re.compile(r"[-+]?(Inf|[\d.]++(e[-+]\d++)?)")
 # The host plugins, whose names would mislead the rule that goes by suffix.
@@ -35,22 +35,22 @@ class TelegrafDecoder(RecordDecoder):
 
     def _add_fields(
         self,
-        harvest: Harvest,
+        buffer: SampleBuffer,
         key: tuple[Any, ...],
         fields: Sequence[Any],
         values: Sequence[float],
         time: float,
     ) -> None:
-        harvest.expect(len(fields))
+        buffer.expect(len(fields))
         positions = [self._known((*key, field)) for field in fields]
         if None not in positions:
-            harvest.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
+            buffer.add_many(positions, values, time, math.nan)  # type: ignore[arg-type]
             return
         parts = _scraped_parts(fields)
         if any("le" in part.labels for part in parts) and _OPEN_ENDED not in parts:
             # A scrape in protobuf lacks it. The fields get no keys, so that every line comes here.
             count = values[parts.index(COUNT)]
-            self._add_parts(harvest, key, [*parts, _OPEN_ENDED], [*values, count], time)
+            self._add_parts(buffer, key, [*parts, _OPEN_ENDED], [*values, count], time)
             return
         identity = self._identity(key)
         for at, (field, position) in enumerate(zip(fields, positions, strict=True)):
@@ -62,9 +62,9 @@ class TelegrafDecoder(RecordDecoder):
                     # Cut off from its count and sum, a bound must not stay misnamed for good.
                     own = None if _BOUND.fullmatch(name) else (*key, field)
                     position = self._register(_series(*identity[:2], name), WHOLE, own)
-                harvest.add(position, values[at], time)
+                buffer.add(position, values[at], time)
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
 
 
 def _series(measurement: str, tags: Labels, field: str) -> Identity:
@@ -76,8 +76,8 @@ def _series(measurement: str, tags: Labels, field: str) -> Identity:
         return measurement, tags, _SOLE_FIELDS[field]
     name = f"{measurement}_{field}"
     if _HOST_GAUGES.fullmatch(name):
-        return name, tags, Meaning.GAUGE
-    return name, tags, Meaning.COUNTER if _HOST_COUNTERS.fullmatch(name) else None
+        return name, tags, MetricType.GAUGE
+    return name, tags, MetricType.COUNTER if _HOST_COUNTERS.fullmatch(name) else None
 
 
 def _scraped_parts(fields: Sequence[str | bytes]) -> list[Part]:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Raw, Struct, json
 
 from rootward.ingest.decoders.base import Identity
-from rootward.ingest.decoders.harvest import BAD_INPUT, Harvest, check_count
+from rootward.ingest.decoders.sample_buffer import BAD_INPUT, SampleBuffer, check_count
 from rootward.ingest.decoders.telegraf import TelegrafDecoder
 from rootward.model.times import stated_time
 
@@ -24,29 +24,29 @@ _parse_tags = json.Decoder(dict[str, str] | None).decode
 
 
 class TelegrafJsonDecoder(TelegrafDecoder):
-    def _read(self, raw: bytes, harvest: Harvest) -> None:
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None:
         record = _parse_metric(raw)
         if record.metrics is None:
-            self._add_metric(harvest, record)
+            self._add_metric(buffer, record)
             return
         check_count(len(record.metrics))
         for listed in record.metrics:
             try:
-                self._add_metric(harvest, _parse_metric(listed))
+                self._add_metric(buffer, _parse_metric(listed))
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
 
-    def _add_metric(self, harvest: Harvest, metric: _Metric) -> None:
+    def _add_metric(self, buffer: SampleBuffer, metric: _Metric) -> None:
         if metric.fields is None:
             raise ValueError("the metric has no `fields`")
         numbers = {k: float(v) for k, v in metric.fields.items() if isinstance(v, (float, int))}
         stamp, unit = metric.timestamp, self._config.kafka.time_unit
         if stamp is None:
-            time = harvest.record_time
+            time = buffer.record_time
         else:
             time = stamp * unit if unit and not isinstance(stamp, str) else stated_time(stamp)
         key = ("telegraf-json", metric.name, bytes(metric.tags))
-        self._add_fields(harvest, key, list(numbers), list(numbers.values()), time)
+        self._add_fields(buffer, key, list(numbers), list(numbers.values()), time)
 
     def _identify(self, key: tuple[Any, ...]) -> Identity:
         _, name, tags = key

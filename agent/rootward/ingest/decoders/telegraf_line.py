@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from rootward.ingest.decoders.base import Identity
-from rootward.ingest.decoders.harvest import BAD_INPUT, Decoded, Harvest, check_count
 from rootward.ingest.decoders.plain_lines import KEY, number, read_plain_lines
+from rootward.ingest.decoders.sample_buffer import BAD_INPUT, Decoded, SampleBuffer, check_count
 from rootward.ingest.decoders.telegraf import TelegrafDecoder
 from rootward.model.times import unix_seconds
 
@@ -33,7 +33,7 @@ class TelegrafLineDecoder(TelegrafDecoder):
         plain, others = read_plain_lines(records, self._table.shortcuts)
         return Decoded.joined(plain, self._read_each(others, records, record_times))
 
-    def _read(self, raw: bytes, harvest: Harvest) -> None:
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None:
         check_count(raw.count(b"\n"))
         for line in _LINE.finditer(raw):
             head, fields, stamp = line.groups()
@@ -42,10 +42,10 @@ class TelegrafLineDecoder(TelegrafDecoder):
             try:
                 if b"=" not in fields:
                     raise ValueError("a line is not `measurement,tags fields time`")
-                time = unix_seconds(_time(stamp)) if stamp.strip() else harvest.record_time
-                self._add_fields(harvest, (KEY, head), *_numbers(fields, harvest), time)
+                time = unix_seconds(_time(stamp)) if stamp.strip() else buffer.record_time
+                self._add_fields(buffer, (KEY, head), *_numbers(fields, buffer), time)
             except BAD_INPUT as error:
-                harvest.skip(error)
+                buffer.skip(error)
 
     def _identify(self, key: tuple[Any, ...]) -> Identity:
         measurement, *tags = _TAG_START.split(key[1].decode(), self._config.limits.labels + 1)
@@ -65,7 +65,7 @@ def _time(stamp: bytes) -> float:
         raise ValueError("a line's fields are followed by something other than a time") from None
 
 
-def _numbers(fields: bytes, harvest: Harvest) -> tuple[list[bytes], list[float]]:
+def _numbers(fields: bytes, buffer: SampleBuffer) -> tuple[list[bytes], list[float]]:
     check_count(fields.count(b","))
     names, values = [], []
     for name, text in _FIELD.findall(fields):
@@ -75,7 +75,7 @@ def _numbers(fields: bytes, harvest: Harvest) -> tuple[list[bytes], list[float]]
             values.append(number(text))
             names.append(name)
         except ValueError:
-            harvest.skip(ValueError("a field is not `key=value`, with a number, boolean or string"))
+            buffer.skip(ValueError("a field is not `key=value`, with a number, boolean or string"))
     return names, values
 
 

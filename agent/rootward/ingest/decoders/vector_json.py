@@ -10,9 +10,9 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.ingest.decoders.base import Identity, RecordDecoder
 from rootward.ingest.decoders.exponential import GRID_SCALE, BucketGrid
-from rootward.ingest.decoders.harvest import Harvest, UnsupportedError
 from rootward.ingest.decoders.parts import Parted, histogram, summary
-from rootward.model.series import Meaning
+from rootward.ingest.decoders.sample_buffer import SampleBuffer, UnsupportedError
+from rootward.model.series import MetricType
 from rootward.model.times import stated_time
 
 # A number that is not finite is written as null or as a word.
@@ -87,25 +87,25 @@ class VectorJsonDecoder(RecordDecoder):
         super().__init__(table, config)
         self._grid = BucketGrid()
 
-    def _read(self, raw: bytes, harvest: Harvest) -> None:
+    def _read(self, raw: bytes, buffer: SampleBuffer) -> None:
         event = _parse_event(raw)
         if event.log or event.trace:
             raise UnsupportedError("a log or trace event")
         event = event.metric or event
         if not event.kind or not event.name:
             raise ValueError("the event has no `kind` or no `name`")
-        time = harvest.record_time if event.timestamp is None else stated_time(event.timestamp)
-        meaning, start = Meaning.GAUGE if event.gauge else Meaning.COUNTER, math.nan
+        time = buffer.record_time if event.timestamp is None else stated_time(event.timestamp)
+        metric_type, start = MetricType.GAUGE if event.gauge else MetricType.COUNTER, math.nan
         if event.kind == "incremental":
             if event.gauge:
                 raise UnsupportedError("a gauge's change, without its level")
-            meaning, start = Meaning.DELTA, time - (event.interval_ms or math.nan) / 1000
-        key = ("vector", event.namespace, event.name, bytes(event.tags), meaning)
+            metric_type, start = MetricType.DELTA, time - (event.interval_ms or math.nan) / 1000
+        key = ("vector", event.namespace, event.name, bytes(event.tags), metric_type)
         if single := event.counter or event.gauge:
             value = _float(single.value)
-            harvest.add(self._position(key), value, time, start)
+            buffer.add(self._position(key), value, time, start)
         else:
-            self._add_parts(harvest, key, *self._parted(event), time, start)
+            self._add_parts(buffer, key, *self._parted(event), time, start)
 
     def _parted(self, event: _Event) -> Parted:
         if held := event.aggregated_histogram:
@@ -130,9 +130,9 @@ class VectorJsonDecoder(RecordDecoder):
         )
 
     def _identify(self, key: tuple[Any, ...]) -> Identity:
-        _, namespace, name, raw_tags, meaning = key
+        _, namespace, name, raw_tags, metric_type = key
         labels = {
             tag: ",".join(filter(None, held)) if isinstance(held, list) else held or ""
             for tag, held in (_parse_tags(raw_tags) or {}).items()
         }
-        return f"{namespace}_{name}" if namespace else name, labels, meaning
+        return f"{namespace}_{name}" if namespace else name, labels, metric_type

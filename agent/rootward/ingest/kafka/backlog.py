@@ -27,7 +27,7 @@ def _connect(source: KafkaSource, kafka: Kafka) -> Iterator[Batch]:
 
 
 def backlog(source: KafkaSource, kafka: Kafka, follow_seconds: float = 0) -> Iterator[Batch]:
-    """Up to the present ends and `follow_seconds` beyond, with the partitions kept abreast."""
+    """Up to the present ends and `follow_seconds` beyond, keeping the partitions level in time."""
     reached: dict[Partition, float] = {}
     try:
         batches, deadline = _connect(source, kafka), time.monotonic() + follow_seconds

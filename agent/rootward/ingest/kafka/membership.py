@@ -35,7 +35,7 @@ _DEFAULTS = {
 Note = TypeVar("Note")
 
 
-class Bookmark(NamedTuple, Generic[Note]):
+class CommittedOffset(NamedTuple, Generic[Note]):
     """A committed offset, with what its owner wants the next one to know."""
 
     offset: int
@@ -112,7 +112,7 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         if self._rebalancing:
             return False
         if self._probe.allows():
-            self.bookmarks([self.first])
+            self.committed([self.first])
         return True
 
     def _subscribe(self) -> None:
@@ -143,14 +143,14 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
             return count
         raise self._no_topic(topic)
 
-    def bookmarks(self, partitions: Iterable[Partition]) -> dict[Partition, Bookmark[Note]]:
+    def committed(self, partitions: Iterable[Partition]) -> dict[Partition, CommittedOffset[Note]]:
         """Of those that have one, whoever owns them."""
         found = {}
         for at in partitions:
-            committed = self._consumer.committed(TopicPartition(*at), True, _WAIT_MS)
+            stored = self._consumer.committed(TopicPartition(*at), True, _WAIT_MS)
             self._answered_at = time.monotonic()
-            if committed:
-                found[at] = Bookmark(committed.offset, self._note(committed.metadata))
+            if stored:
+                found[at] = CommittedOffset(stored.offset, self._note(stored.metadata))
         return found
 
     def _note(self, metadata: str | None) -> Note | None:
@@ -160,13 +160,13 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         except ValueError:
             return None
 
-    def commit(self, bookmarks: Mapping[Partition, Bookmark[Note]]) -> None:
-        offsets = {
+    def commit(self, offsets: Mapping[Partition, CommittedOffset[Note]]) -> None:
+        native = {
             TopicPartition(*at): OffsetAndMetadata(offset, msgspec.json.encode(note).decode(), -1)
-            for at, (offset, note) in bookmarks.items()
+            for at, (offset, note) in offsets.items()
         }
         sent_at = time.monotonic()
-        self._consumer.commit(offsets, timeout_ms=_WAIT_MS)
+        self._consumer.commit(native, timeout_ms=_WAIT_MS)
         self._committed_at = sent_at
 
     def leave(self) -> None:

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from rootward.model.status import SinkStatus
 from rootward.model.verdict import Verdict
-from rootward.publish.delivery.lane import Lane
-from rootward.publish.delivery.ledger import SavedSink
+from rootward.publish.delivery.sender import Sender
 from rootward.publish.delivery.sink import Sink
+from rootward.publish.delivery.sink_queue import SavedSink
 
 
 class SavedOutbox(Struct, frozen=True, kw_only=True):
@@ -19,50 +19,50 @@ class SavedOutbox(Struct, frozen=True, kw_only=True):
 class Outbox:
     def __init__(self, sinks: Sequence[Sink], saved: SavedOutbox | None = None) -> None:
         known = saved.sinks if saved else {}
-        self._lanes = [Lane(sink, known.get(sink.name, SavedSink())) for sink in sinks]
+        self._senders = [Sender(sink, known.get(sink.name, SavedSink())) for sink in sinks]
 
     def add(self, verdict: Verdict) -> None:
-        for lane in self._lanes:
-            lane.add(verdict)
+        for sender in self._senders:
+            sender.add(verdict)
 
     def hold(self, held: bool) -> None:
         """While held, nobody is paged; an incident that also ends meanwhile never pages."""
-        for lane in self._lanes:
-            lane.hold(held)
+        for sender in self._senders:
+            sender.hold(held)
 
     def adopt(self, announced: Mapping[str, Sequence[Verdict]]) -> None:
         """Takes over the open incidents that another replica has sent to each named sink."""
-        for lane in self._lanes:
-            with lane.ledger() as ledger:
-                ledger.adopt(announced.get(lane.sink.name, ()))
+        for sender in self._senders:
+            with sender.queue() as queue:
+                queue.adopt(announced.get(sender.sink.name, ()))
 
     def release(self, ids: Collection[str]) -> None:
         """Forgets open incidents without resolving them."""
-        for lane in self._lanes:
-            with lane.ledger() as ledger:
-                ledger.release(ids)
+        for sender in self._senders:
+            with sender.queue() as queue:
+                queue.release(ids)
 
     def drain(self, seconds: float) -> bool:
         """Sends what is gathering, waits for it all to go out, and says whether it has."""
         deadline = time.monotonic() + seconds
-        for lane in self._lanes:
-            lane.hurry(True)
-        emptied = [lane.wait_until_empty(deadline - time.monotonic()) for lane in self._lanes]
-        for lane in self._lanes:
-            lane.hurry(False)
+        for sender in self._senders:
+            sender.hurry(True)
+        emptied = [sender.wait_until_empty(deadline - time.monotonic()) for sender in self._senders]
+        for sender in self._senders:
+            sender.hurry(False)
         return all(emptied)
 
     def close(self) -> None:
         """Ends the threads, each after its current attempt. What is unsent stays in `saved`."""
-        for lane in self._lanes:
-            lane.close()
+        for sender in self._senders:
+            sender.close()
 
     def saved(self) -> SavedOutbox:
         sinks = {}
-        for lane in self._lanes:
-            with lane.ledger() as ledger:
-                sinks[lane.sink.name] = ledger.saved()
+        for sender in self._senders:
+            with sender.queue() as queue:
+                sinks[sender.sink.name] = queue.saved()
         return SavedOutbox(sinks=sinks)
 
     def status(self) -> tuple[SinkStatus, ...]:
-        return tuple(lane.status() for lane in self._lanes)
+        return tuple(sender.status() for sender in self._senders)

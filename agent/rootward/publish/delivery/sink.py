@@ -35,7 +35,7 @@ class Sent(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Delivery:
     """One attempt's worth of the waiting verdicts."""
 
     verdicts: Sequence[Verdict]
@@ -63,10 +63,10 @@ class Sink:
     def send(self, verdict: Verdict) -> None:
         raise NotImplementedError
 
-    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Parcel:
+    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Delivery:
         """Chooses what goes next, without any I/O. `waiting` has one verdict per incident."""
         first = waiting[0]
-        return Parcel([first], [Sent(verdict=first)], lambda: self.send(first))
+        return Delivery([first], [Sent(verdict=first)], lambda: self.send(first))
 
     def refresh(self, firing: Sequence[Verdict]) -> None:
         """Called every `refresh_seconds`, for a destination that would otherwise forget."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from rootward.detect.onset import find_onset
-from rootward.model.case import Exhibit
+from rootward.model.report import ChartData
 from rootward.model.verdict import Verdict
 from rootward.publish.pages.table import calls_csv, column_names, table_csv
 
@@ -40,9 +40,9 @@ class Download:
     """Its words, each quoted for a shell."""
 
 
-def download_of(exhibit: Exhibit, verdict: Verdict) -> Download | None:
+def download_of(chart_data: ChartData, verdict: Verdict) -> Download | None:
     """None if not even the outcome fits."""
-    if not (fitted := _fitted(exhibit, verdict.onset)):
+    if not (fitted := _fitted(chart_data, verdict.onset)):
         return None
     part, content = fitted
     stem = f"incident-{re.sub(r'[^A-Za-z0-9]+', '-', verdict.id)[-60:].strip('-')}"
@@ -55,14 +55,14 @@ def download_of(exhibit: Exhibit, verdict: Verdict) -> Download | None:
     return Download(table, len(part.series), len(part.times), calls, [*map(shlex.quote, words)])
 
 
-def _fitted(exhibit: Exhibit, onset: float | None) -> tuple[Exhibit, bytes] | None:
+def _fitted(chart_data: ChartData, onset: float | None) -> tuple[ChartData, bytes] | None:
     """The rows around the onset, of as many series as fit."""
-    rows = np.flatnonzero(exhibit.normal)
-    first = int(np.searchsorted(exhibit.times[rows], np.inf if onset is None else onset))
+    rows = np.flatnonzero(chart_data.normal)
+    first = int(np.searchsorted(chart_data.times[rows], np.inf if onset is None else onset))
     rows = rows[max(first - _MOST_NORMAL_ROWS, 0) : first + _MOST_INCIDENT_ROWS]
-    times, normal, count = exhibit.times[rows], exhibit.normal[rows], len(exhibit.series)
+    times, normal, count = chart_data.times[rows], chart_data.normal[rows], len(chart_data.series)
     while count and len(rows):
-        part = Exhibit(times, exhibit.series[:count], exhibit.values[:count, rows], normal)
+        part = ChartData(times, chart_data.series[:count], chart_data.values[:count, rows], normal)
         if len(content := table_csv(part)) <= MOST_BYTES:
             return part, content
         count = int(count * 0.95 * MOST_BYTES / len(content))
@@ -75,15 +75,15 @@ def _calls(name: str, verdict: Verdict) -> File | None:
     return File(name, content) if content and len(content) <= _MOST_CALLS_BYTES else None
 
 
-def _needs_start(exhibit: Exhibit, verdict: Verdict) -> bool:
+def _needs_start(chart_data: ChartData, verdict: Verdict) -> bool:
     """The agent searches for the onset, and a given start is analysed a little differently.
 
     So the command for a live verdict gives one only if a search of the table would miss it.
     """
-    times, onset = exhibit.times, verdict.onset
+    times, onset = chart_data.times, verdict.onset
     if onset is None or not times[0] <= onset <= times[-1]:
         return False
     if verdict.alerted is None:
         return True
-    row = find_onset(Window.of(times, exhibit.series, exhibit.values), 0, None)
+    row = find_onset(Window.of(times, chart_data.series, chart_data.values), 0, None)
     return row is None or bool(times[row] != onset)

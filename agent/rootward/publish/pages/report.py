@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from rootward.model.case import Case
+from rootward.model.report import Report
 from rootward.model.series import UNIT, Series
 from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.pages.causal_path import steps_from
@@ -16,12 +16,12 @@ from rootward.publish.text.verdict import accounted_for, headline
 _MOST_IN_FULL, _MOST_OTHERS = 3, 25
 
 
-def report_page(case: Case, index_url: str | None = None) -> str:
+def report_page(report: Report, index_url: str | None = None) -> str:
     """One self-contained file. `index_url` adds a link back to the index."""
-    verdict, exhibit = case.verdict, case.exhibit
-    if exhibit and not (exhibit.series and len(exhibit.times)):
-        exhibit = None
-    outcome = exhibit.series[0] if exhibit else None
+    verdict, chart_data = report.verdict, report.chart_data
+    if chart_data and not (chart_data.series and len(chart_data.times)):
+        chart_data = None
+    outcome = chart_data.series[0] if chart_data else None
     outcome_service = outcome.service if outcome else None
     leading = _leading(verdict)
     others = [entry for entry in verdict.ranking if entry not in leading]
@@ -36,9 +36,9 @@ def report_page(case: Case, index_url: str | None = None) -> str:
         leading=leading,
         others=others[:_MOST_OTHERS],
         unlisted=len(others[_MOST_OTHERS:]),
-        charts=exhibit and SeriesCharts(exhibit, verdict),
-        data_end=exhibit and exhibit.times[-1],
-        download=exhibit and download_of(exhibit, verdict),
+        charts=chart_data and SeriesCharts(chart_data, verdict),
+        data_end=chart_data and chart_data.times[-1],
+        download=chart_data and download_of(chart_data, verdict),
         index_url=index_url,
         steps_from=partial(steps_from, verdict=verdict, outcome_service=outcome_service),
         change=change,

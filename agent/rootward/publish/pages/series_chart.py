@@ -4,7 +4,7 @@ import numpy as np
 
 from rootward.diagnose.split import LARGEST_VALUE
 from rootward.model.arrays import Floats
-from rootward.model.case import Exhibit
+from rootward.model.report import ChartData
 from rootward.model.verdict import Evidence, Verdict
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
 from rootward.publish.pages.chart import Chart, Line, trace
@@ -20,23 +20,23 @@ _LOG_RATIO = 30
 
 
 class SeriesCharts:
-    """Draws the series of one exhibit on one timeline."""
+    """Draws the series of one report on one timeline."""
 
-    def __init__(self, exhibit: Exhibit, verdict: Verdict) -> None:
-        self._exhibit, times = exhibit, exhibit.times
-        self._positions = {series.name: at for at, series in enumerate(exhibit.series)}
+    def __init__(self, chart_data: ChartData, verdict: Verdict) -> None:
+        self._chart_data, times = chart_data, chart_data.times
+        self._positions = {series.name: at for at, series in enumerate(chart_data.series)}
         self.timeline = Timeline.of(times, verdict.onset, verdict.alerted)
         self._onset = verdict.onset
         self._incident = times >= (np.inf if verdict.onset is None else verdict.onset)
         self._close = times >= self.timeline.close.low
-        self._baseline = exhibit.normal & ~self._incident
-        self.has_earlier_incidents = not (exhibit.normal | self._incident).all()
+        self._baseline = chart_data.normal & ~self._incident
+        self.has_earlier_incidents = not (chart_data.normal | self._incident).all()
 
     def chart(self, evidence: Evidence) -> Chart | None:
-        """None if the exhibit has no values of the series."""
+        """None if the report has no values of the series."""
         if evidence.name not in self._positions:
             return None
-        values = self._exhibit.values[self._positions[evidence.name]]
+        values = self._chart_data.values[self._positions[evidence.name]]
         values = np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)
         seen = ~np.isnan(values)
         if not seen.any():
@@ -71,7 +71,7 @@ class SeriesCharts:
         return max(self.timeline.close.at(self._onset), 0)
 
     def _lines(self, heights: Floats) -> list[Line]:
-        times, close, seen = self._exhibit.times, self.timeline.close, ~np.isnan(heights)
+        times, close, seen = self._chart_data.times, self.timeline.close, ~np.isnan(heights)
         gap = _GAP_STEPS * usual_step(times[seen] if seen.sum() > 2 else times)
         incident, past = seen & self._incident, seen & ~self._baseline & ~self._incident
         # The step into the incident belongs to it.

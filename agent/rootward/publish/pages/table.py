@@ -9,8 +9,8 @@ import numpy as np
 
 from rootward.diagnose.split import LARGEST_VALUE
 from rootward.model.arrays import Floats
-from rootward.model.case import Exhibit
 from rootward.model.naming import Naming, labels_of, written
+from rootward.model.report import ChartData
 from rootward.model.series import NAME, Series
 from rootward.publish.text.verdict import printable
 
@@ -18,13 +18,16 @@ _DIGITS = 4
 """Kept of a series' usual variation, however large its level."""
 
 
-def table_csv(exhibit: Exhibit) -> bytes:
+def table_csv(chart_data: ChartData) -> bytes:
     """`time` in Unix seconds, the outcome, then the others. Earlier incidents are left out."""
-    columns = [exhibit.times[exhibit.normal], *map(_rounded, exhibit.values[:, exhibit.normal])]
+    columns = [
+        chart_data.times[chart_data.normal],
+        *map(_rounded, chart_data.values[:, chart_data.normal]),
+    ]
     # A JSON array of numbers is nearly a CSV row, and is written far faster.
     rows = msgspec.json.encode(np.column_stack(columns).tolist())[2:-2]
     rows = rows.replace(b"],[", b"\n").replace(b"null", b"").replace(b".0,", b",")
-    return _quoted([["time", *column_names(exhibit.series)]]) + rows + b"\n"
+    return _quoted([["time", *column_names(chart_data.series)]]) + rows + b"\n"
 
 
 def calls_csv(calls: Sequence[tuple[str, str]]) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 from rootward.config.notify import Alertmanager
 from rootward.model.alert import COMPANION_NAME
 from rootward.model.verdict import Verdict
-from rootward.publish.delivery.sink import Parcel, Sent
+from rootward.publish.delivery.sink import Delivery, Sent
 from rootward.publish.sinks.endpoint import bearer
 from rootward.publish.sinks.remote import RemoteSink, Settings
 from rootward.publish.sinks.wording import TEST, Message, findings, inert
@@ -31,7 +31,7 @@ class CompanionSink(RemoteSink):
         # Alertmanager does its own gathering, and the sooner the likelier to join the page.
         self.gather_seconds = 0
 
-    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Parcel:
+    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Delivery:
         before = [sent[verdict.id].verdict for verdict in waiting if verdict.id in sent]
         latest = {key: record.verdict for key, record in sent.items()}
         latest |= {verdict.id: verdict for verdict in waiting}
@@ -43,7 +43,7 @@ class CompanionSink(RemoteSink):
             if labels not in in_use
         }
         records = [Sent(verdict=verdict) for verdict in waiting]
-        return Parcel(waiting, records, lambda: self._post(self._companions(waiting), ended))
+        return Delivery(waiting, records, lambda: self._post(self._companions(waiting), ended))
 
     def refresh(self, firing: Sequence[Verdict]) -> None:
         self._post(self._companions(firing), {})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rootward.model.verdict import Verdict
-from rootward.publish.delivery.sink import Parcel, Sent
+from rootward.publish.delivery.sink import Delivery, Sent
 from rootward.publish.sinks.remote import RemoteSink
 from rootward.publish.sinks.topics import News, next_news
 from rootward.publish.sinks.wording import TEST, Message, findings, resolution
@@ -14,9 +14,9 @@ class ChatSink(RemoteSink):
     pace_seconds = 1.0
     """Slack's limit, and within Teams'. A plain webhook often leads to one of them."""
 
-    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Parcel:
+    def pack(self, waiting: Sequence[Verdict], sent: Mapping[str, Sent]) -> Delivery:
         news = next_news(waiting, sent)
-        return Parcel(news.taken, news.records, lambda: self._tell(news))
+        return Delivery(news.taken, news.records, lambda: self._tell(news))
 
     def send_test(self) -> None:
         self._post(TEST, None)

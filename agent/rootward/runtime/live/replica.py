@@ -10,17 +10,17 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rootward.config.schema import Config
 from rootward.ingest.batch import Partition
-from rootward.ingest.kafka.membership import Bookmark, Membership
+from rootward.ingest.kafka.membership import CommittedOffset, Membership
 from rootward.publish.delivery.sink import Sink
 from rootward.runtime.live.group_outbox import GroupOutbox, Receipts
-from rootward.runtime.live.lone import ShardFactory
 from rootward.runtime.live.published import published, reading
 from rootward.runtime.live.shard import Shard
+from rootward.runtime.live.standalone import ShardFactory
 from rootward.runtime.routing.packer import partition_of
 from rootward.runtime.state.saved import SavedShard
 from rootward.throttle import Throttle
@@ -33,13 +33,13 @@ _TURN_SECONDS, _COMMIT_SECONDS, _LEAVE_SECONDS = 0.2, 1, 3
 class OwnerNote(Struct, frozen=True):
     """Committed with each offset, for the partition's next owner."""
 
-    tenure: str
+    claim: str = field(name="tenure")
     partitions: int
     """Of the topic, when the group first read it. Routers never use more."""
     receipts: Receipts
 
 
-class _Tenure(NamedTuple):
+class _Claim(NamedTuple):
     id: str
     shard: Shard
     partitions: int
@@ -55,7 +55,7 @@ class Replica:
             kafka = replace(reading(kafka, kafka.routed_topic), format="routed", formats={})
         self._config, self._new_shard = replace(config, kafka=kafka), new_shard
         self._group = Membership(kafka, str(kafka.group), OwnerNote, lambda topics: topics[:1])
-        self._tenures: dict[Partition, _Tenure] = {}
+        self._claims: dict[Partition, _Claim] = {}
         self._unused: set[Partition] = set()
         self._notes: dict[Partition, OwnerNote | None] = {}
         self._commit_anyway = Throttle(_COMMIT_SECONDS)
@@ -66,13 +66,13 @@ class Replica:
 
     @property
     def shards(self) -> list[Shard]:
-        return [tenure.shard for tenure in list(self._tenures.values())]
+        return [claim.shard for claim in list(self._claims.values())]
 
     @property
     def connected(self) -> bool:
         """False also while a partition is assigned but cannot be taken over."""
         if owned := self._owned():
-            return self._group.in_force and all(at in self._tenures for at in owned)
+            return self._group.in_force and all(at in self._claims for at in owned)
         return self._group.connected
 
     def _owned(self) -> set[Partition]:
@@ -95,29 +95,29 @@ class Replica:
         if not group.settle():
             return
         owned = self._owned()
-        if self._tenures and not group.in_force:
+        if self._claims and not group.in_force:
             self._release_lost(owned)
-        if self._tenures:
+        if self._claims:
             self._commit(always=not group.in_force)
-        if gained := owned - self._tenures.keys():
+        if gained := owned - self._claims.keys():
             self._take(gained)
         self._stopping.wait(_TURN_SECONDS)
 
     def _release_lost(self, owned: set[Partition]) -> None:
         """A partition that came back after another replica had it has moved on, too."""
-        bookmarks = self._group.bookmarks(owned & self._tenures.keys())
-        for partition, tenure in list(self._tenures.items()):
-            note = bookmarks[partition].note if partition in bookmarks else None
-            if partition not in owned or (note and note.tenure != tenure.id):
+        committed = self._group.committed(owned & self._claims.keys())
+        for partition, claim in list(self._claims.items()):
+            note = committed[partition].note if partition in committed else None
+            if partition not in owned or (note and note.claim != claim.id):
                 log.info("handing over partition %d", partition.partition)
-                del self._tenures[partition]
-                tenure.shard.stop()
-                self.outbox.release(set(tenure.shard.analyst.cases))
+                del self._claims[partition]
+                claim.shard.stop()
+                self.outbox.release(set(claim.shard.analyst.reports))
 
     def _take(self, partitions: set[Partition]) -> None:
         group = self._group
-        bookmarks = group.bookmarks({*partitions, group.first})
-        notes = {at: note for at, (_, note) in bookmarks.items() if note}
+        committed = group.committed({*partitions, group.first})
+        notes = {at: note for at, (_, note) in committed.items() if note}
         count = min(
             (group.partition_count(group.first.topic), *(n.partitions for n in notes.values()))
         )
@@ -130,29 +130,29 @@ class Replica:
             own = [one for one in incidents if number in (None, partition_of(one[0].scope, count))]
             receipts = notes[at].receipts if at in notes else {}
             note, offset = OwnerNote(uuid.uuid4().hex, count, receipts), 0
-            if at in bookmarks:
-                offset = bookmarks[at].offset
+            if at in committed:
+                offset = committed[at].offset
             # The claim comes first: it fails if the partition has moved on in the meantime.
-            group.commit({at: Bookmark(offset, note)})
+            group.commit({at: CommittedOffset(offset, note)})
             log.info("taking over partition %d", at.partition)
             self.outbox.take_over(own, receipts)
             saved = SavedShard.after(revisions[-1] for revisions in own)
             shard = self._new_shard(self._config, self.outbox, saved, number)
-            self._tenures[at] = _Tenure(note.tenure, shard, count, offset)
+            self._claims[at] = _Claim(note.claim, shard, count, offset)
 
     def _commit(self, *, always: bool) -> None:
         """Soon after each delivery, since a crash repeats what no commit has recorded."""
-        bookmarks = {at: self._bookmark(at, tenure) for at, tenure in self._tenures.items()}
-        notes = {at: note for at, (_, note) in bookmarks.items()}
+        committed = {at: self._offset_to_commit(at, claim) for at, claim in self._claims.items()}
+        notes = {at: note for at, (_, note) in committed.items()}
         if self._commit_anyway.allows() or always or notes != self._notes:
-            self._group.commit(bookmarks)
+            self._group.commit(committed)
             self._notes = notes
 
-    def _bookmark(self, partition: Partition, tenure: _Tenure) -> Bookmark[OwnerNote]:
-        shard = tenure.shard
-        note = OwnerNote(tenure.id, tenure.partitions, self.outbox.receipts(shard.analyst.cases))
+    def _offset_to_commit(self, partition: Partition, claim: _Claim) -> CommittedOffset[OwnerNote]:
+        shard = claim.shard
+        note = OwnerNote(claim.id, claim.partitions, self.outbox.receipts(shard.analyst.reports))
         # No owner resumes from the offset. It is there for the tools that show a group's lag.
-        return Bookmark(shard.positions.get(partition, tenure.first_offset), note)
+        return CommittedOffset(shard.positions.get(partition, claim.first_offset), note)
 
     def tend(self) -> None:
         if not self._thread.is_alive():

@@ -1,4 +1,4 @@
-"""An engine with its own partitions, poll loop and analyst. A lone agent has just one."""
+"""An engine with its own partitions, poll loop and analyst. A standalone agent has just one."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -9,7 +9,7 @@ from rootward.engine.engine import Engine
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.model.verdict import Verdict
-from rootward.runtime.live.pump import Pump
+from rootward.runtime.live.poll_loop import PollLoop
 from rootward.runtime.live.worker import TimeLimit, Worker
 from rootward.runtime.state.saved import SavedShard
 from rootward.survival.tracking.units import Cohort
@@ -28,14 +28,14 @@ class Shard:
         self._publish = publish
         self._engine = Engine(config)
         self.analyst = Analyst(config, graph, TimeLimit(config.limits.analysis_time))
-        self.analyst.cases = {case.verdict.id: case for case in saved.cases}
+        self.analyst.reports = {report.verdict.id: report for report in saved.reports}
         self.worker = Worker(self.analyst, self._publish_if_owned)
         for job in self._engine.restore(saved.engine):
             self.worker.submit(job)
         rewind = config.baseline_rows * config.step
         self._source = KafkaSource(config.kafka, rewind, self._engine.dropped, partition)
         self._source.positions = dict(saved.positions)
-        self.pump = Pump(config, self._engine, self._source, self.worker)
+        self.poll_loop = PollLoop(config, self._engine, self._source, self.worker)
         self.cohorts: Sequence[Cohort] = ()
         self._cohorts_time: float | None = None
         self._stopping = threading.Event()
@@ -54,7 +54,7 @@ class Shard:
 
     def _poll(self) -> None:
         while not self._stopping.is_set():
-            self.pump.turn()
+            self.poll_loop.turn()
             self._copy_cohorts()
             while self._save_requests:
                 self._save(self._save_requests.pop())
@@ -63,7 +63,7 @@ class Shard:
 
     def _copy_cohorts(self) -> None:
         """Once a row, and not while there is a backlog or an incident to work on."""
-        engine, is_busy = self._engine, self.pump.catching_up or self.worker.waiting
+        engine, is_busy = self._engine, self.poll_loop.catching_up or self.worker.waiting
         if engine.lifetimes and engine.store.time != self._cohorts_time and not is_busy:
             self.cohorts, self._cohorts_time = engine.lifetimes.cohorts(), engine.store.time
 
@@ -75,7 +75,7 @@ class Shard:
         engine, positions = self._engine.saved(), list(self._source.positions.items())
         # The analyst's part is read once it has done the jobs of exactly these rows.
         self.worker.submit(
-            lambda: deliver(SavedShard(engine, list(self.analyst.cases.values()), positions))
+            lambda: deliver(SavedShard(engine, list(self.analyst.reports.values()), positions))
         )
 
     def _publish_if_owned(self, verdict: Verdict) -> None:

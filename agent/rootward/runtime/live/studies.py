@@ -8,8 +8,8 @@ import time
 from rootward.config.lifetimes import Lifetimes
 from rootward.config.schema import Kafka
 from rootward.runtime.live.graph_topic import GraphTopic
-from rootward.runtime.live.lone import Lone
 from rootward.runtime.live.replica import Replica
+from rootward.runtime.live.standalone import Standalone
 from rootward.runtime.live.study_process import StudyProcess
 from rootward.survival.tracking.explanation import explained, has_enough_events, subject_of
 from rootward.survival.tracking.finding import Finding
@@ -21,7 +21,7 @@ _TURN_SECONDS, _RETRY_SECONDS = 0.5, 3600
 
 
 class Studies:
-    def __init__(self, settings: Lifetimes, kafka: Kafka, owner: Lone | Replica) -> None:
+    def __init__(self, settings: Lifetimes, kafka: Kafka, owner: Standalone | Replica) -> None:
         self._subject, self._every = subject_of(settings), settings.refresh_every
         self._owner = owner
         self._process = StudyProcess(self._subject, settings.time_limit)

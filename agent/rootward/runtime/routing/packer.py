@@ -12,8 +12,8 @@ from rootward.baseline.series_table import SeriesTable
 from rootward.config.schema import Config
 from rootward.engine.engine import needed_by
 from rootward.ingest.batch import Batch
-from rootward.ingest.decoders.harvest import MOST_SAMPLES
 from rootward.ingest.decoders.routed import samples_record, series_entry
+from rootward.ingest.decoders.sample_buffer import MOST_SAMPLES
 from rootward.ingest.intake import Intake
 
 # A broker takes 1 MiB by default, with the key and the framing.

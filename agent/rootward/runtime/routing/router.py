@@ -13,8 +13,8 @@ from rootward.ingest.kafka.membership import Membership
 from rootward.model.errors import InputError
 from rootward.model.status import InputStatus
 from rootward.publish.kafka_sink import new_producer
+from rootward.runtime.routing.assignment import Assignment, RouterNote
 from rootward.runtime.routing.packer import Packer, partition_of
-from rootward.runtime.routing.stint import RouterNote, Stint
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Router:
         self._membership = Membership(kafka, f"{kafka.group}.route.{self._topic}", RouterNote)
         self._dropped: Counter[str] = Counter()
         self._packer = Packer(config, self._dropped)
-        self._stint: Stint | None = None
+        self._assignment: Assignment | None = None
         self._producer: Any = None
         self._status = self._describe()
 
@@ -50,11 +50,11 @@ class Router:
                 try:
                     self._turn(stop)
                 except BaseException:
-                    self._give_up_stint()
+                    self._give_up_assignment()
                     raise
             self._status = self._describe()
         self._membership.leave()
-        self._give_up_stint()
+        self._give_up_assignment()
 
     def _turn(self, stop: threading.Event) -> None:
         membership = self._membership
@@ -62,19 +62,19 @@ class Router:
             return
         if not membership.in_force:
             # Others may have read on in these partitions meanwhile.
-            self._give_up_stint()
+            self._give_up_assignment()
         if not membership.owned:
             stop.wait(_TURN_SECONDS)
             return
-        if self._stint is None:
-            self._stint = Stint(self._config, membership, self._dropped)
+        if self._assignment is None:
+            self._assignment = Assignment(self._config, membership, self._dropped)
             log.info("routing %d partitions to %s", len(membership.owned), self._topic)
-        stint, count = self._stint, self._stint.partitions
-        records = stint.read(self._packer, _TURN_SECONDS)
+        assignment, count = self._assignment, self._assignment.partitions
+        records = assignment.read(self._packer, _TURN_SECONDS)
         self._write((partition_of(scope, count), scope, record) for scope, record in records)
-        mark = stint.mark()
+        mark = assignment.mark()
         self._write((number, None, mark_record(mark)) for number in range(count))
-        stint.commit(mark)
+        assignment.commit(mark)
 
     def _write(self, records: Iterable[tuple[int, str | None, bytes]]) -> None:
         """Returns once the brokers have them all."""
@@ -86,17 +86,22 @@ class Router:
         for future in sent:
             future.get(timeout=_ACKNOWLEDGE_SECONDS)
 
-    def _give_up_stint(self) -> None:
-        stint, producer, self._stint, self._producer = self._stint, self._producer, None, None
+    def _give_up_assignment(self) -> None:
+        assignment, producer, self._assignment, self._producer = (
+            self._assignment,
+            self._producer,
+            None,
+            None,
+        )
         self._packer.pack()
-        if stint:
-            stint.close()
+        if assignment:
+            assignment.close()
         if producer:
             producer.close(timeout=0)
 
     def _describe(self) -> InputStatus:
         lags: Counter[str] = Counter()
-        for partition, lag in self._stint.lags.items() if self._stint else ():
+        for partition, lag in self._assignment.lags.items() if self._assignment else ():
             lags[partition.topic] += lag
         return InputStatus(
             lags=dict(lags),

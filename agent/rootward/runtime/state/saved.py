@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rootward.detect.watch import Incident, SavedWatch
 from rootward.engine.engine import SavedEngine
 from rootward.ingest.batch import Partition
 from rootward.model.alert import Alert
-from rootward.model.case import Case
+from rootward.model.report import Report
 from rootward.model.verdict import Verdict
 from rootward.publish.delivery.outbox import SavedOutbox
 
 
 class SavedShard(Struct, frozen=True):
     engine: SavedEngine = SavedEngine(None, [])
-    cases: list[Case] = []
+    reports: list[Report] = field(default=[], name="cases")
     positions: list[tuple[Partition, int]] = []
 
     @classmethod
@@ -27,7 +27,7 @@ class SavedShard(Struct, frozen=True):
         ordered = sorted(verdicts, key=lambda verdict: verdict.alerted or 0)
         latest = {(verdict.slo, verdict.scope): verdict for verdict in ordered}
         engine = SavedEngine(None, [_watch_after(verdict) for verdict in latest.values()])
-        return cls(engine, [Case(verdict, None) for verdict in ordered])
+        return cls(engine, [Report(verdict, None) for verdict in ordered])
 
 
 def _watch_after(verdict: Verdict) -> SavedWatch:

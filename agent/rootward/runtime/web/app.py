@@ -13,8 +13,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from rootward.ingest.alertmanager import Notice, notices_in
-from rootward.model.case import Case
 from rootward.model.errors import InputError
+from rootward.model.report import Report
 from rootward.model.status import AgentStatus
 from rootward.model.verdict import Verdict
 from rootward.publish import pages
@@ -35,7 +35,7 @@ _PRIVATE = {
 class Agent(Protocol):
     def status(self) -> AgentStatus: ...
 
-    def cases(self) -> dict[str, Case]: ...
+    def reports(self) -> dict[str, Report]: ...
 
     def findings(self) -> Sequence[Finding]: ...
 
@@ -74,11 +74,11 @@ class _Routes:
     def report(self, request: Request) -> Response:
         incident = request.path_params["incident"]
         self._require(self._access.allows_report(request, incident))
-        if (case := self._agent.cases().get(incident)) is None:
+        if (report := self._agent.reports().get(incident)) is None:
             raise HTTPException(
                 404, "This agent holds no such incident. It keeps only recent ones."
             )
-        page = pages.report_page(case, "../" if self._access.allows(request) else None)
+        page = pages.report_page(report, "../" if self._access.allows(request) else None)
         return Response(page, headers=_PRIVATE, media_type="text/html")
 
     def lifetimes(self, request: Request) -> Response:
@@ -114,7 +114,7 @@ class _Routes:
         return PlainTextResponse("ok\n")
 
     def _verdicts(self) -> list[Verdict]:
-        verdicts = (case.verdict for case in self._agent.cases().values())
+        verdicts = (report.verdict for report in self._agent.reports().values())
         return sorted(verdicts, key=lambda v: (v.state != "firing", -(v.alerted or 0)))
 
     def _require(self, allowed: bool) -> None:

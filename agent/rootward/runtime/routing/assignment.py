@@ -8,11 +8,11 @@ from msgspec import Struct
 from rootward.config.schema import Config
 from rootward.ingest.batch import Batch, Partition
 from rootward.ingest.decoders.routed import ProgressMark
-from rootward.ingest.kafka.membership import Bookmark, Membership
+from rootward.ingest.kafka.membership import CommittedOffset, Membership
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.model.errors import InputError
-from rootward.runtime.routing.abreast import Abreast
 from rootward.runtime.routing.packer import Packer, Routed
+from rootward.runtime.routing.watermark_alignment import WatermarkAlignment
 
 _POLL_SECONDS = 0.2
 
@@ -26,19 +26,19 @@ class RouterNote(Struct, frozen=True):
     """Of the routed topic, when the group first wrote to it. More would move the scopes."""
 
 
-class Stint:
+class Assignment:
     def __init__(
         self, config: Config, membership: Membership[RouterNote], dropped: Counter[str]
     ) -> None:
         self._membership, self.owned = membership, membership.owned
-        bookmarks = membership.bookmarks({*self.owned, membership.first})
-        notes = {at: note for at, (_, note) in bookmarks.items() if note}
+        committed = membership.committed({*self.owned, membership.first})
+        notes = {at: note for at, (_, note) in committed.items() if note}
         count = membership.partition_count(str(config.kafka.routed_topic))
         self.partitions = min((count, *(note.partitions for note in notes.values())))
         self._source = KafkaSource(config.kafka, config.baseline_rows * config.step, dropped)
-        self._source.positions = {at: offset for at, (offset, _) in bookmarks.items()}
+        self._source.positions = {at: offset for at, (offset, _) in committed.items()}
         reached = {at: notes[at].reached if at in notes else 0.0 for at in self.owned}
-        self._abreast = Abreast(config.step, reached, time.monotonic())
+        self._alignment = WatermarkAlignment(config.step, reached, time.monotonic())
         self._backlog_ends: dict[Partition, int] = {}
         self._marked: dict[Partition, int] = {}
         """The positions at the last mark."""
@@ -54,7 +54,7 @@ class Stint:
         records: list[Routed] = []
         deadline, source = time.monotonic() + seconds, self._source
         while not records and time.monotonic() < deadline:
-            waiting = self._abreast.to_pause(self.lags, time.monotonic())
+            waiting = self._alignment.to_pause(self.lags, time.monotonic())
             batches = source.poll(_POLL_SECONDS, source.lags.keys() - (self.owned - waiting))
             if not source.connected:
                 raise InputError(f"cannot read from Kafka: {source.last_error}")
@@ -72,17 +72,17 @@ class Stint:
     def _take(self, batch: Batch, packer: Packer) -> list[Routed]:
         # The first poll finds the partitions, so it cannot have paused those of other routers.
         if batch.source in self.owned:
-            self._abreast.delivered(batch.source, packer.add(batch), time.monotonic())
+            self._alignment.delivered(batch.source, packer.add(batch), time.monotonic())
         return packer.pack() if packer.is_full else []
 
     def _look_at_peers(self) -> None:
         others = self._source.lags.keys() - self.owned
-        bookmarks, behind = self._membership.bookmarks(others), []
+        committed, behind = self._membership.committed(others), []
         for at in others:
-            offset, note = bookmarks.get(at, Bookmark(-1, None))
+            offset, note = committed.get(at, CommittedOffset(-1, None))
             if note is None or note.behind:
                 behind.append((at, note.reached if note else 0, offset))
-        self._abreast.note_peers(behind, time.monotonic())
+        self._alignment.note_peers(behind, time.monotonic())
 
     def mark(self) -> ProgressMark:
         # Analysers close rows on the word that a partition is drained.
@@ -92,7 +92,7 @@ class Stint:
         return ProgressMark(
             dict(Counter(at.topic for at in self._source.lags)),
             [
-                self._abreast.progress(at, lags, now, replaying=began[at] < end)
+                self._alignment.progress(at, lags, now, replaying=began[at] < end)
                 for at, end in self._backlog_ends.items()
                 if at in lags
             ],
@@ -102,7 +102,7 @@ class Stint:
         """Call it once everything up to the mark has been acknowledged."""
         self._membership.commit(
             {
-                one.source: Bookmark(
+                one.source: CommittedOffset(
                     self._source.positions[one.source],
                     RouterNote(one.reached, one.idle is None, self.partitions),
                 )

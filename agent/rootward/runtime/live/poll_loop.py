@@ -14,7 +14,7 @@ from rootward.ingest.intake import Intake
 from rootward.ingest.kafka.pacing import SETTLE_SECONDS, Pacer
 from rootward.ingest.kafka.source import KafkaSource
 from rootward.model.status import InputStatus
-from rootward.runtime.live.alert_desk import AlertDesk
+from rootward.runtime.live.alert_queue import AlertQueue
 from rootward.runtime.live.worker import Worker
 from rootward.runtime.routing.upstream import Upstream
 
@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.25
 _CLOCK_CHECK_SECONDS = 10
 
 
-class Pump:
+class PollLoop:
     def __init__(self, config: Config, engine: Engine, source: KafkaSource, worker: Worker) -> None:
         self._engine, self._store, self._source, self._worker = engine, engine.store, source, worker
         self._intake = Intake(config, engine.table, engine.dropped)
@@ -35,7 +35,7 @@ class Pump:
         self._backlog_ends: dict[Partition, int] | None = None
         """Where the partitions ended when the connection was made."""
         self._behind_at = -math.inf
-        self.alerts = AlertDesk(config, engine)
+        self.alerts = AlertQueue(config, engine)
         self.catching_up = False
         self._status = self._describe()
 

@@ -36,7 +36,7 @@ class _Range:
         return self._low.get() or 0.0, self._high.get() or 0.0
 
 
-class Usual:
+class NormalRange:
     """The level of a series, its range, and how far it swings about that level."""
 
     def __init__(self, memory: int, level_rows: int) -> None:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct, field
+
 from rootward.model.arrays import Floats, Mask
 from rootward.model.series import Series
 from rootward.model.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ChartData:
     """The outcome first, then the series in evidence, then as many others as there is room for."""
 
     times: Floats
@@ -19,8 +21,7 @@ class Exhibit:
     """False for the rows of earlier incidents."""
 
 
-@dataclass(frozen=True)
-class Case:
+class Report(Struct, frozen=True):
     verdict: Verdict
-    exhibit: Exhibit | None
+    chart_data: ChartData | None = field(name="exhibit")
     """None if the analysis failed, or the data is no longer held."""

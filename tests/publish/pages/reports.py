@@ -1,4 +1,4 @@
-"""Cases to draw: the demo shop's, and small ones with chosen names and shapes."""
+"""Reports to draw: the demo shop's, and small ones with chosen names and shapes."""
 
 import json
 import shlex
@@ -11,10 +11,10 @@ from msgspec.structs import asdict, replace
 
 from rootward.baseline.window import Window
 from rootward.config.load import config_from
-from rootward.diagnose.chart_data import exhibit_of
-from rootward.diagnose.pipeline import investigate
+from rootward.diagnose.chart_data import chart_data_of
+from rootward.diagnose.pipeline import diagnose
 from rootward.ingest.recording import batched
-from rootward.model.case import Case, Exhibit
+from rootward.model.report import ChartData, Report
 from rootward.model.series import Series
 from rootward.model.verdict import Evidence, Rollout, Skipped, Verdict
 from rootward.runtime.replay import Replay
@@ -25,22 +25,24 @@ MARKUP = '</title></style></svg>"\'><script>document.title="owned"</script><img 
 
 
 @cache
-def shop_case(scenario="slow-disk", seed=1):
+def shop_report(scenario="slow-disk", seed=1):
     """The first incident, as it is when the page goes out."""
     kafka = {"brokers": ["127.0.0.1:9092"], "topics": ["metrics"], "format": "prometheus-json"}
     replay = Replay(config_from({**shop.CONFIG, "kafka": kafka}), shop.CALLS)
     first = next(replay.verdicts(batched(shop.simulate(scenario, seed).records(), "the shop")))
-    return replay.analyst.cases[first.id]
+    return replay.analyst.reports[first.id]
 
 
-def case_of(window, outcome, start, graph=(), **fields):
-    diagnosis = investigate(window, outcome, start=start, graph=graph)
+def report_of(window, outcome, start, graph=(), **fields):
+    diagnosis = diagnose(window, outcome, start=start, graph=graph)
     incident = {"id": "checkout-1", "revision": 1, "state": "firing", "slo": "checkout"}
     verdict = Verdict(**asdict(diagnosis) | incident | fields)
-    return Case(verdict, exhibit_of(window, outcome, diagnosis))
+    return Report(verdict, chart_data_of(window, outcome, diagnosis))
 
 
-def small_case(cause="db", metric="disk_wait_seconds", normal=300, incident=12, fault=0.1, **more):
+def small_report(
+    cause="db", metric="disk_wait_seconds", normal=300, incident=12, fault=0.1, **more
+):
     """`web` gets slow as the metric of `cause` rises by `fault`."""
     rows, rng = normal + incident, np.random.default_rng(0)
     times, broken = START + 15.0 * np.arange(rows), np.arange(rows) >= normal
@@ -49,13 +51,13 @@ def small_case(cause="db", metric="disk_wait_seconds", normal=300, incident=12, 
     names = [("web", "request_seconds"), (cause, metric), ("cache", "cpu_ratio")]
     series = [Series(f"{service}/{name}", service, name) for service, name in names]
     window = Window.of(times, series, values)
-    return case_of(window, series[0].name, times[normal], alerted=float(times[-1]), **more)
+    return report_of(window, series[0].name, times[normal], alerted=float(times[-1]), **more)
 
 
 def named_everywhere(name):
     """A case in which every text that comes from outside is `name`."""
-    case = small_case(cause=name, metric=f"{name}_disk_seconds")
-    first = case.verdict.ranking[0]
+    report = small_report(cause=name, metric=f"{name}_disk_seconds")
+    first = report.verdict.ranking[0]
     first = replace(
         first,
         pod=name,
@@ -67,8 +69,8 @@ def named_everywhere(name):
     others = [replace(first, role=role) for role in ("suspect", "symptom", "bystander")]
     skipped = (Skipped(reason=name, count=2, examples=(name, name)),)
     texts = dict.fromkeys(("id", "slo", "scope", "reason"), name)
-    verdict = replace(case.verdict, ranking=(first, *others), skipped=skipped, **texts)
-    return Case(verdict, case.exhibit)
+    verdict = replace(report.verdict, ranking=(first, *others), skipped=skipped, **texts)
+    return Report(verdict, report.chart_data)
 
 
 def verdict_from(command, folder):
@@ -78,10 +80,10 @@ def verdict_from(command, folder):
     return json.loads(ran.stdout)
 
 
-def resolved(case):
-    verdict = case.verdict
+def resolved(report):
+    verdict = report.verdict
     ended = replace(verdict, state="resolved", resolved=verdict.onset + 1320, revision=2)
-    return Case(ended, case.exhibit)
+    return Report(ended, report.chart_data)
 
 
 def shaped(values, onset_row, times=None, normal=None, metric="wait_seconds"):
@@ -103,10 +105,10 @@ def shaped(values, onset_row, times=None, normal=None, metric="wait_seconds"):
     )
     normal = np.ones(len(times), bool) if normal is None else normal
     series = (Series(f"web/{metric}", "web", metric),)
-    return Case(verdict, Exhibit(times, series, values[None], normal))
+    return Report(verdict, ChartData(times, series, values[None], normal))
 
 
-def awkward_cases():
+def awkward_reports():
     rows, rng = np.arange(1470), np.random.default_rng(0)
     noise, late = rng.normal(1, 0.03, len(rows)), rows >= 1440
     step = noise * np.where(late, 0.3, 0.1)

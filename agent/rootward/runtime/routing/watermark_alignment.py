@@ -15,7 +15,7 @@ LEAD_ROWS = 40
 STUCK_SECONDS = 60.0
 
 
-class Abreast:
+class WatermarkAlignment:
     """`lags` always has the unread records of each own partition, and `now` is the wall clock."""
 
     def __init__(self, step: float, reached: Mapping[Partition, float], now: float) -> None:

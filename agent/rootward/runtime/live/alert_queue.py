@@ -18,7 +18,7 @@ MOST_ALERTS = 1000
 _LIFETIME_SECONDS = 4.5 * 3600
 
 
-class AlertDesk:
+class AlertQueue:
     def __init__(self, config: Config, engine: Engine) -> None:
         self._engine, self._step = engine, config.step
         self._patience = config.lateness_seconds + 3 * config.step

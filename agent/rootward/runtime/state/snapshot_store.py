@@ -15,7 +15,7 @@ from rootward.throttle import Throttle
 log = logging.getLogger(__name__)
 
 
-class Keeper:
+class SnapshotStore:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._path = folder / "snapshot.npz"

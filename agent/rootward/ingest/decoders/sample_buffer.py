@@ -50,7 +50,7 @@ class Decoded(NamedTuple):
 
     @staticmethod
     def empty() -> "Decoded":
-        return Harvest().decoded()
+        return SampleBuffer().decoded()
 
     @staticmethod
     def joined(first: "Decoded", second: "Decoded") -> "Decoded":
@@ -80,7 +80,7 @@ def check_count(count: int) -> None:
         raise RecordTooLargeError(f"more than {MOST_SAMPLES:,} samples or entries in one record")
 
 
-class Harvest:
+class SampleBuffer:
     def __init__(self) -> None:
         self._series: list[int] = []
         self._values: list[float] = []

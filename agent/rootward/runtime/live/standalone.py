@@ -13,8 +13,8 @@ from rootward.model.status import SnapshotStatus
 from rootward.publish.delivery.outbox import Outbox
 from rootward.publish.delivery.sink import Sink
 from rootward.runtime.live.shard import Shard
-from rootward.runtime.state.keeper import Keeper
 from rootward.runtime.state.saved import SavedShard, Snapshot
+from rootward.runtime.state.snapshot_store import SnapshotStore
 
 log = logging.getLogger(__name__)
 
@@ -25,13 +25,13 @@ _LAST_SNAPSHOT_SECONDS = 4
 ShardFactory = Callable[[Config, Outbox, SavedShard, int | None], Shard]
 
 
-class Lone:
+class Standalone:
     connected = True
 
     def __init__(self, config: Config, sinks: Sequence[Sink], new_shard: ShardFactory) -> None:
         self._every = config.snapshot_every
-        self._keeper = Keeper(config.state_dir) if config.state_dir else None
-        snapshot = self._keeper.load() if self._keeper else None
+        self._snapshot_store = SnapshotStore(config.state_dir) if config.state_dir else None
+        snapshot = self._snapshot_store.load() if self._snapshot_store else None
         self.outbox = Outbox(sinks, snapshot.outbox if snapshot else None)
         saved = _what_applies(snapshot.shard, config) if snapshot else SavedShard()
         self.shards = [new_shard(config, self.outbox, saved, None)]
@@ -41,7 +41,7 @@ class Lone:
 
     @property
     def snapshots(self) -> SnapshotStatus | None:
-        return self._keeper.status if self._keeper else None
+        return self._snapshot_store.status if self._snapshot_store else None
 
     def tend(self) -> None:
         wait = self._every if self._progress() == self._saved_progress else _SOONEST_SECONDS
@@ -52,11 +52,11 @@ class Lone:
         return [(sink.waiting, sink.delivered) for sink in self.outbox.status()]
 
     def _save(self) -> None:
-        if keeper := self._keeper:
+        if snapshot_store := self._snapshot_store:
             self._saved_at, self._saved_progress = time.monotonic(), self._progress()
             self._idle.clear()
             self.shards[0].request_state(
-                lambda shard: keeper.write(Snapshot(shard, self.outbox.saved()), self._idle)
+                lambda shard: snapshot_store.write(Snapshot(shard, self.outbox.saved()), self._idle)
             )
 
     def stop(self) -> None:
@@ -74,4 +74,6 @@ def _what_applies(saved: SavedShard, config: Config) -> SavedShard:
         log.info("restored %d series from the snapshot", sum(map(bool, store.series)))
         return saved
     log.warning("the step has changed; keeping the incidents and rebuilding the rest from Kafka")
-    return replace(SavedShard.after(case.verdict for case in saved.cases), cases=saved.cases)
+    return replace(
+        SavedShard.after(report.verdict for report in saved.reports), reports=saved.reports
+    )

@@ -1,4 +1,4 @@
-"""One sink's books: the verdicts that it is owed, and what it has been sent."""
+"""One sink's queue: the verdicts that it is owed, and what it has been sent."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -23,8 +23,8 @@ class Waiting(NamedTuple):
     since: float
 
 
-class Ledger:
-    """Not safe for threads: its lane holds the lock."""
+class SinkQueue:
+    """Not safe for threads: its sender holds the lock."""
 
     def __init__(self, sink: Sink, saved: SavedSink, now: float) -> None:
         self._sink = sink
@@ -103,9 +103,9 @@ class Ledger:
         left = {verdict.id: verdict for verdict in verdicts}
         self._remove([v for v, _ in self.waiting if v.id in left and _repeats(v, left[v.id])])
         while left:
-            parcel = self._sink.pack(list(left.values()), self._sent)
-            self._remember(parcel.records)
-            for verdict in parcel.verdicts:
+            delivery = self._sink.pack(list(left.values()), self._sent)
+            self._remember(delivery.records)
+            for verdict in delivery.verdicts:
                 del left[verdict.id]
 
     def release(self, ids: Collection[str]) -> None:
