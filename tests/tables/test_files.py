@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from rootward.model.errors import InputError
 from rootward.tables import limits
-from rootward.tables.cleaning import cleaned
+from rootward.tables.cleaning import tidied, with_numbers
 from rootward.tables.files import read_table
 
 T = 1767225600
@@ -155,7 +155,7 @@ def test_parquet_with_a_time_index(read, monkeypatch):
 
 def test_a_table_without_times_is_cleaned_alike(tmp_path):
     (tmp_path / "disks.csv").write_text("Disks\n\n days ;batch\n1.200,5;old\n\n7;new\nTotal;1207\n")
-    table = cleaned(read_table(tmp_path / "disks.csv"))
+    table = with_numbers(tidied(read_table(tmp_path / "disks.csv")))
     assert table.frame.to_dict("list") == {"days": [1200.5, 7], "batch": ["old", "new"]}
     assert list(table.text) == ["batch"]
 

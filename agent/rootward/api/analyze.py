@@ -1,29 +1,25 @@
 """One verdict from past metrics."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
-from pathlib import Path
-from typing import get_args
 
-import pandas as pd
 from msgspec.structs import asdict, replace
 
 from rootward.diagnose.pipeline import diagnose
 from rootward.diagnose.ranking.evidence import MOST_EXAMPLES
-from rootward.model.errors import InputError
+from rootward.model.errors import InputError, check_choice
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.naming import SERVICE_LABELS, Naming
 from rootward.model.series import plain_name
 from rootward.model.verdict import Skipped, Verdict
 from rootward.tables.call_graph import GraphSource, mismatches, named_as, read_call_graph
 from rootward.tables.dates import DateOrder
-from rootward.tables.files import read_table
+from rootward.tables.files import TableSource, read_table
 from rootward.tables.loading import LoadedMetrics, Losses, metrics_of
 from rootward.tables.outcome import outcome_name
-from rootward.tables.table import DecimalMark, Table
+from rootward.tables.table import DecimalMark
 from rootward.tables.time_column import is_time_name
 from rootward.tables.timestamps import Calendar
 
@@ -31,7 +27,7 @@ log = logging.getLogger("rootward.api")
 
 
 def analyze(
-    table: pd.DataFrame | str | os.PathLike[str],
+    table: TableSource,
     outcome: str,
     incident_start: float | str | datetime | None = None,
     graph: GraphSource = None,
@@ -50,15 +46,10 @@ def analyze(
     such pairs. Times with no zone are in `timezone`, by default UTC. Bad input raises `InputError`,
     and whatever had to be left out is logged as a warning.
     """
-    _check_choice("method", method, get_args(Method))
-    _check_choice("ancestors", ancestors or "pairwise", get_args(AncestorStep))
-    _check_choice("decimal", decimal or ".", get_args(DecimalMark))
-    if isinstance(table, pd.DataFrame):
-        cells = Table(table, decimal)
-    elif isinstance(table, str | os.PathLike):
-        cells = read_table(Path(table), is_time_name, decimal=decimal)
-    else:
-        raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
+    check_choice("method", method, Method)
+    check_choice("ancestors", ancestors or "pairwise", AncestorStep)
+    check_choice("decimal", decimal or ".", DecimalMark)
+    cells = read_table(table, is_time_name, decimal=decimal)
     calendar = Calendar(timezone, date_order)
     loaded = metrics_of(cells, calendar, naming_by(service_labels))
     start = calendar.incident_start(incident_start)
@@ -70,11 +61,6 @@ def analyze(
     for note in loaded.losses.notes:
         log.warning("%s", note)
     return verdict
-
-
-def _check_choice(name: str, given: str, allowed: tuple[str, ...]) -> None:
-    if given not in allowed:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {given!r}")
 
 
 def naming_by(service_labels: Sequence[str]) -> Naming:

@@ -1,27 +1,23 @@
 """A root cause graph from a table of lifetimes."""
 
-import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import get_args
 
-import pandas as pd
 from msgspec.structs import replace
 
-from rootward.model.errors import InputError
+from rootward.model.errors import check_choice
 from rootward.survival.knowledge import Arrow
 from rootward.survival.options import GraphMethod, HazardModel
 from rootward.survival.result import RootCauseGraph
 from rootward.survival.screening import check_events
 from rootward.survival.study import outcome_name, study
-from rootward.tables.files import read_table
+from rootward.tables.files import TableSource, read_table
 from rootward.tables.names import folded
 from rootward.tables.survival_table import column_named, lifetimes_of
-from rootward.tables.table import DecimalMark, Table
+from rootward.tables.table import DecimalMark
 
 
 def root_cause_graph(
-    table: pd.DataFrame | str | os.PathLike[str],
+    table: TableSource,
     duration: str,
     event: str,
     at: float | None = None,
@@ -42,23 +38,18 @@ def root_cause_graph(
     default the median age at failure. `required` and `forbidden` are pairs of cause and effect, in
     which `event` stands for the failure. Bad input raises `InputError`.
     """
-    for given, kind in ((method, GraphMethod), (model, HazardModel), (decimal or ".", DecimalMark)):
-        if given not in get_args(kind):
-            raise InputError(f"{given!r} must be {' or '.join(map(repr, get_args(kind)))}")
-    if isinstance(table, pd.DataFrame):
-        cells = Table(table, decimal)
-    elif isinstance(table, str | os.PathLike):
-        expected = {folded(duration), folded(event)}
-        cells = read_table(
-            Path(table),
-            lambda name: folded(name) in expected,
-            encoding=encoding,
-            decimal=decimal,
-            # Or the versions 1.1 and 1.10 would be one number.
-            as_text=bool(categorical),
-        )
-    else:
-        raise InputError(f"the table must be a DataFrame or a path, not a {type(table).__name__}")
+    check_choice("method", method, GraphMethod)
+    check_choice("model", model, HazardModel)
+    check_choice("decimal", decimal or ".", DecimalMark)
+    expected = {folded(str(duration)), folded(str(event))}
+    cells = read_table(
+        table,
+        lambda name: folded(name) in expected,
+        encoding=encoding,
+        decimal=decimal,
+        # Or the versions 1.1 and 1.10 would be one number.
+        as_text=bool(categorical),
+    )
     lifetimes = lifetimes_of(cells, duration, event, _names(categorical), _names(ignore))
     check_events(lifetimes.events, where=f"column {event!r}: ")
     names = lifetimes.covariates.columns.tolist()

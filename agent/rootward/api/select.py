@@ -1,9 +1,7 @@
 """Causal feature selection from a table."""
 
 import logging
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -18,14 +16,12 @@ from rootward.blankets.scfe import shifted_members, stable_members
 from rootward.blankets.search import MOST_MEMBERS
 from rootward.model.errors import InputError
 from rootward.tables.features import Features, features_of, named
-from rootward.tables.files import read_table
+from rootward.tables.files import TableSource, read_table
 from rootward.tables.names import folded
 from rootward.tables.table import DecimalMark, Table
 from rootward.tables.time_column import is_time_name
 
 log = logging.getLogger(__name__)
-
-TableSource = pd.DataFrame | str | os.PathLike[str]
 
 
 class Feature(Struct, frozen=True, kw_only=True):
@@ -91,12 +87,9 @@ def _table(
     def is_expected(name: str) -> bool:
         return folded(name) in expected or is_time_name(name)
 
-    if isinstance(table, pd.DataFrame):
-        timed = isinstance(table.index, pd.DatetimeIndex)
-        return Table(table.sort_index(kind="stable") if timed else table, decimal)
-    if isinstance(table, str | os.PathLike):
-        return read_table(Path(table), is_expected, encoding=encoding, decimal=decimal)
-    raise InputError(f"a table must be a DataFrame or a path, not a {type(table).__name__}")
+    if isinstance(table, pd.DataFrame) and isinstance(table.index, pd.DatetimeIndex):
+        table = table.sort_index(kind="stable")
+    return read_table(table, is_expected, encoding=encoding, decimal=decimal)
 
 
 def _selection(features: Features, k: int | None) -> Selection:

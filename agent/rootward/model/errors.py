@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import get_args
 
 
 class InputError(ValueError):
@@ -13,3 +14,8 @@ def suggest(word: str, known: Iterable[str], most: int = 3) -> str:
     spellings = {name.casefold(): name for name in known}
     near = get_close_matches(word.casefold(), spellings, n=most)
     return f"; did you mean {' or '.join(repr(spellings[name]) for name in near)}?" if near else ""
+
+
+def check_choice(name: str, given: str, literal: object) -> None:
+    if given not in (allowed := get_args(literal)):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {given!r}")

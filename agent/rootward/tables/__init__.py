@@ -1,5 +1,5 @@
 """Tables as people save them.
 
-`files.read_table` and `cleaning.cleaned` give a clean table of any kind. `history.history_of`
-reads one as series over time.
+`files.read_table` opens one. `loading` reads it as series over time, `features` as an outcome and
+its predictors, and `survival_table` as lifetimes.
 """

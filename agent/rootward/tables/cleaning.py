@@ -18,10 +18,6 @@ _UNNAMED = re.compile(r"Unnamed: \d+(_level_\d+)?")
 _SAMPLE_ROWS = 100
 
 
-def cleaned(table: Table) -> Table:
-    return with_numbers(tidied(table))
-
-
 def tidied(table: Table) -> Table:
     """The same cells under distinct names, without empty rows or a saved row index."""
     check_size(*table.frame.shape)

@@ -1,7 +1,8 @@
-"""Opens a table: text, gzipped text or Parquet."""
+"""Opens a table: a DataFrame, text, gzipped text or Parquet."""
 
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -17,16 +18,23 @@ from rootward.tables.table import DecimalMark, Table
 _GZIP, _PARQUET, _ZIP = b"\x1f\x8b", b"PAR1", b"PK\x03\x04"
 _BLOCK = 1024 * 1024
 
+TableSource = pd.DataFrame | str | os.PathLike[str]
+
 
 def read_table(
-    path: Path,
+    source: TableSource,
     is_expected: Callable[[str], bool] = lambda _: False,
     *,
     encoding: str = "utf-8",
     decimal: DecimalMark | None = None,
     as_text: bool = False,
 ) -> Table:
-    """The cells of a file, to be `cleaned`. `is_expected` knows a name that its header has."""
+    """The cells as they were given. `is_expected` knows a name that a file's header has."""
+    if isinstance(source, pd.DataFrame):
+        return Table(source, decimal)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"the table must be a DataFrame or a path, not a {type(source).__name__}")
+    path = Path(source)
     try:
         data = _contents(path)
         if data.startswith(_PARQUET):
