@@ -7,6 +7,22 @@ from rootward.model.arrays import Floats, Ints, Mask
 
 # How long a fall is remembered, and how long a conflict keeps a series out.
 _MEMORY_SECONDS = 600
+# One process can count half of a total this small between its restart and its next sample.
+_SMALL_TOTAL = 1000
+
+
+def increase(before: Floats, after: Floats, restarted: Mask | bool = False) -> Floats:
+    """As in Prometheus, a counter that fell has restarted from zero.
+
+    >>> increase(np.array([10.0, 500]), np.array([14.0, 3]))
+    array([4., 3.])
+    """
+    return np.where((after < before) | restarted, after, after - before)
+
+
+def is_partial_fall(before: Floats, after: Floats) -> Mask:
+    """A restart takes a total near zero. One that keeps over half has another cause."""
+    return (after < before) & (after > 0.5 * before)
 
 
 class Fall(Struct, frozen=True):
@@ -18,8 +34,8 @@ class Fall(Struct, frozen=True):
 class Increases:
     """Tells a restart from two processes that write one series.
 
-    Any fall counts as a restart from zero, as in Prometheus. But when the counter then leaps
-    back to just past its old level, the "increase" is only the distance between two writers.
+    When a counter falls and then leaps back to just past its old level, the "increase" is only
+    the distance between two writers.
     """
 
     def __init__(self) -> None:
@@ -30,12 +46,14 @@ class Increases:
     ) -> tuple[Floats, Mask]:
         """Increases for samples in time order, NaN if in doubt; and which have two writers."""
         fell = (after < before) & ~restarted
-        increases = np.where(fell | restarted, after, after - before)
+        increases = increase(before, after, restarted)
         conflicting = np.zeros(len(series), bool)
         if self.falls or fell.any():
             watched = np.isin(series, [*self.falls, *series[fell]])
+            partial = is_partial_fall(before, after) & (after > _SMALL_TOTAL)
             for at in np.flatnonzero(watched):
-                odd = self._is_odd(int(series[at]), *map(float, (times[at], before[at], after[at])))
+                sample = map(float, (times[at], before[at], after[at]))
+                odd = self._is_odd(int(series[at]), bool(partial[at]), *sample)
                 conflicting[at] = self.falls.get(int(series[at]), Fall(0, 0)).oddities > 1
                 if odd or conflicting[at]:
                     increases[at] = np.nan
@@ -43,12 +61,11 @@ class Increases:
             self.falls = {at: fall for at, fall in self.falls.items() if fall.time > expired}
         return increases, conflicting
 
-    def _is_odd(self, series: int, time: float, before: float, after: float) -> bool:
+    def _is_odd(self, series: int, partial: bool, time: float, before: float, after: float) -> bool:
         """One oddity may be a counter that reaches the same value at every start; two are not."""
         fall = self.falls.get(series, Fall(0, time))
         if after < before:
-            # A restarted process has not counted most of a long life's total within one interval.
-            odd = fall.oddities > 0 or (after > 0.5 * before and after > 1000)
+            odd = fall.oddities > 0 or partial
             self.falls[series] = Fall(before, time, fall.oddities + odd)
             return odd
         leap = after - before

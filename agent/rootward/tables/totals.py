@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from rootward.baseline.counters import increase, is_partial_fall
 from rootward.baseline.series_table import COUNTER_SUFFIXES
 from rootward.model.arrays import Floats
 from rootward.model.series import Series
@@ -59,9 +60,9 @@ def _shape(times: Floats, values: Floats) -> tuple[_Shape, int]:
     if (values < 0).any():
         return _Shape.LEVEL, 1
     steps = np.diff(values)
-    rises, fell = np.flatnonzero(steps > 0), steps < 0
-    falls, slight = fell.sum(), (fell & _too_slight(values)).sum()
-    if falls > 1 + len(rises) / 4 or slight > len(rises) / 20:
+    rises, falls = np.flatnonzero(steps > 0), (steps < 0).sum()
+    partial = is_partial_fall(values[:-1], values[1:]).sum()
+    if falls > 1 + len(rises) / 4 or partial > len(rises) / 20:
         return _Shape.TWO_WRITERS if _has_two_writers(values) else _Shape.LEVEL, 1
     # A gauge may climb all through an incident, but a total was climbing before it too.
     if len(rises) < _FEWEST_RISES or rises[_FEWEST_RISES // 2] > len(steps) / 2:
@@ -70,11 +71,6 @@ def _shape(times: Floats, values: Floats) -> tuple[_Shape, int]:
     hold = int(gaps.min())
     is_held = (gaps <= hold + 1).mean() > 0.8 and times[hold] - times[0] <= _LONGEST_HOLD_SECONDS
     return _Shape.TOTAL, hold if is_held else 1
-
-
-def _too_slight(values: Floats) -> np.ndarray:
-    """A restart takes a total near zero. A smaller fall is one of several summed pods leaving."""
-    return np.asarray(values[1:] > 0.5 * values[:-1])
 
 
 def _has_two_writers(values: Floats) -> bool:
@@ -88,8 +84,9 @@ def rates(times: Floats, totals: Floats, hold: int = 1) -> Floats:
     """Events a second over the last `hold` samples. A restart counts from zero."""
     seen = np.flatnonzero(~np.isnan(totals))
     times, values = times[seen], totals[seen]
-    steps = np.diff(values)
-    increases = np.where(steps >= 0, steps, np.where(_too_slight(values), np.nan, values[1:]))
+    before, after = values[:-1], values[1:]
+    # A column may be a sum over pods, so even a small one falls partway when a pod leaves.
+    increases = np.where(is_partial_fall(before, after), np.nan, increase(before, after))
     found = np.full(len(totals), np.nan)
     if len(seen) > hold:
         summed = np.convolve(increases, np.ones(hold), "valid")
