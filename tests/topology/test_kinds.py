@@ -1,8 +1,9 @@
 import pytest
 
+from rootward.model.calls import callee_of
 from rootward.model.naming import Naming
 from rootward.model.series import Series
-from rootward.topology.kinds import Signal, callee_of, kinds_of
+from rootward.topology.kinds import Signal, kinds_of
 
 
 def classify(metric, kind=None):

@@ -6,12 +6,12 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from rootward.baseline.derive import derived
-from rootward.baseline.derive.calls import calls_in
 from rootward.baseline.derive.rollouts import rollouts_near
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.diagnose.causes import rank_causes
 from rootward.diagnose.coverage import with_explained
+from rootward.model.calls import calls_in
 from rootward.model.errors import InputError, suggest
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.series import UNIT, Series

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rootward.model.calls import call_of
 from rootward.model.selector import Selector
 from rootward.model.series import NAME, Kind, Labels, MetricType, Series, plain_name
 
@@ -31,8 +32,6 @@ POD_LABELS = (
     "host_name",
 )
 
-# The ends of a call in Tempo's and the OpenTelemetry Collector's service graphs, and in Istio's.
-_CALL_LABELS = (("client", "server"), ("source_workload", "destination_workload"))
 _POD_NAME_LABELS = POD_LABELS[:4]
 # What a Deployment, DaemonSet or StatefulSet appends. Generated parts have no vowels.
 _POD_SUFFIX = re.compile(r"(-[^\Waeiouy_]{6,10})?-[^\Waeiouy_]{5}$|-\d+$")
@@ -60,13 +59,6 @@ def labels_of(column: str) -> dict[str, str] | None:
         return None
     labels = {plain_name(k): re.sub(r"\\(.)", r"\1", v) for k, v in _PAIR.findall(found[2])}
     return {**labels, NAME: plain_name(found[1].strip() or labels.get(NAME, ""))}
-
-
-def call_of(labels: Labels) -> tuple[str, str] | None:
-    """The caller and callee, if the series measures calls between two services."""
-    return next(
-        ((labels[a], labels[b]) for a, b in _CALL_LABELS if a in labels and b in labels), None
-    )
 
 
 @dataclass(frozen=True)

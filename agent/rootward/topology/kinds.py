@@ -1,7 +1,7 @@
 """What a series measures, going by the naming conventions of Prometheus and OpenTelemetry."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -102,12 +102,6 @@ _FAILED_STATUS = re.compile(
     r"|resource_?exhausted",
     re.IGNORECASE,
 )
-_CALLEE_LABEL = re.compile(
-    r"(server|(net_)?peer|destination|dst|upstream|downstream|dependency|target|callee|backend|to)"
-    r"([_.](service|workload|cluster))?([_.](name|address))?"
-)
-_HOST = re.compile(r"(?:\w+://)?([^.:/]*)")
-_CALLEE_IN_NAME = re.compile(r"_to_([\w.-]+)")
 _OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 
 
@@ -125,15 +119,6 @@ def is_probe(series: Series) -> bool:
 
 def is_quantile(series: Series) -> bool:
     return bool(_NAMES_QUANTILE.search(series.metric))
-
-
-def callee_of(series: Series, services: Container[str]) -> str | None:
-    """The service at the far end of the calls that this series measures, if it names one."""
-    named = [value for key, value in series.labels.items() if _CALLEE_LABEL.fullmatch(key)]
-    # As in http://cart.shop.svc:8080.
-    named += [found[1] for address in named if (found := _HOST.match(address))]
-    named += _CALLEE_IN_NAME.findall(series.metric)
-    return min((name for name in named if name in services), default=None)
 
 
 @lru_cache(maxsize=4096)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from rootward.baseline.derive import derived
-from rootward.baseline.derive.calls import calls_in
 from rootward.baseline.histogram import quantile
 from rootward.baseline.window import Window
+from rootward.model.calls import calls_in
 from rootward.model.naming import Naming, labels_of
 from rootward.model.series import MetricType
 
