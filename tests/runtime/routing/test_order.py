@@ -5,12 +5,9 @@ from types import SimpleNamespace
 
 from rootward.ingest.batch import Partition
 from rootward.ingest.decoders.routed import Progress, ProgressMark, mark_record
+from rootward.ingest.kafka.stalls import STUCK_SECONDS
 from rootward.runtime.routing.upstream import PATIENCE_SECONDS, Upstream
-from rootward.runtime.routing.watermark_alignment import (
-    LEAD_ROWS,
-    STUCK_SECONDS,
-    WatermarkAlignment,
-)
+from rootward.runtime.routing.watermark_alignment import LEAD_ROWS, WatermarkAlignment
 from tests.support.decoding import batch
 from tests.support.streams import config
 
@@ -89,7 +86,7 @@ def test_a_router_waits_for_a_slower_one_unless_that_is_stuck():
     for now, offset in ((0, 7), (STUCK_SECONDS, 8), (1.5 * STUCK_SECONDS, 8)):
         alignment.note_peers([(C, 1000, offset)], now)
         assert alignment.to_pause(lags, now) == {A}
-        assert alignment.progress(A, lags, now, replaying=True) == Progress(A, 5000, None, True)
+        assert alignment.progress(lags, now, replaying={A}) == [Progress(A, 5000, None, True)]
     assert alignment.to_pause(lags, 2 * STUCK_SECONDS) == set()
 
 
@@ -97,4 +94,4 @@ def test_a_partition_that_delivers_nothing_stops_holding_the_others():
     alignment, lags = WatermarkAlignment(1, {A: 1000, B: 5000}, now=0), {A: 5, B: 5}
     assert alignment.to_pause(lags, STUCK_SECONDS - 1) == {B}
     assert alignment.to_pause(lags, STUCK_SECONDS) == set()
-    assert alignment.progress(A, lags, STUCK_SECONDS, replaying=True).idle == STUCK_SECONDS
+    assert alignment.progress(lags, STUCK_SECONDS, replaying={A})[0].idle == STUCK_SECONDS

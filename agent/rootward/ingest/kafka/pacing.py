@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Mapping
 
 from rootward.ingest.batch import Partition
+from rootward.ingest.kafka.stalls import StallTimer
 
 # Long enough for a fetch to show that a partition which looked empty really is.
 SETTLE_SECONDS = 2.0
-# A partition that has unread records but delivers none, say for want of a leader, stops counting.
-_STUCK_SECONDS = 60.0
 
 
 class Pacer:
@@ -18,7 +17,7 @@ class Pacer:
     def __init__(self, lateness: float) -> None:
         self._lateness = lateness
         self._reached: dict[Partition, float] = {}
-        self._waiting_since: dict[Partition, float] = {}
+        self._stalls = StallTimer()
         self._behind: list[Partition] = []
         self._recent: deque[tuple[float, float]] = deque([(-math.inf, -math.inf)])
         self._busy_at = self._backlog_since = math.inf
@@ -29,23 +28,22 @@ class Pacer:
 
     def delivered(self, partition: Partition, sample_time: float | None, now: float) -> None:
         """`sample_time` is the median of a batch, or None if the batch had no samples."""
-        self._waiting_since[partition] = now
+        self._stalls.reset([partition], now)
         if sample_time is not None:
             self._reached[partition], self._busy_at = sample_time, now
 
     def interrupted(self, now: float) -> None:
         """Reading was paused or failed, so silence says nothing about the producers."""
         self._busy_at = now
-        self._waiting_since = dict.fromkeys(self._waiting_since, now)
+        self._stalls.reset_all(now)
 
     def watermark(self, stream_time: float, lags: Mapping[Partition, int], now: float) -> float:
         if not lags:
             # Nothing is known of the partitions yet, and restored rows may still lack samples.
             return -math.inf
         self._busy_at = min(self._busy_at, now)
-        since = self._waiting_since
-        self._waiting_since = since = {at: since.get(at, now) for at, lag in lags.items() if lag}
-        self._behind = [at for at in since if now - since[at] < _STUCK_SECONDS]
+        self._behind = self._stalls.not_stuck((at for at, lag in lags.items() if lag), now)
+
         overdue = now - self._busy_at - max(self._lateness, SETTLE_SECONDS)
         if not self._behind and overdue > 0:
             # Whatever was late has had its time.

@@ -89,14 +89,9 @@ class Assignment:
         self._source.confirm_lags([at for at, lag in self.lags.items() if not lag])
         lags, now = self.lags, time.monotonic()
         began, self._marked = self._marked, dict(self._source.positions)
-        return ProgressMark(
-            dict(Counter(at.topic for at in self._source.lags)),
-            [
-                self._alignment.progress(at, lags, now, replaying=began[at] < end)
-                for at, end in self._backlog_ends.items()
-                if at in lags
-            ],
-        )
+        replaying = {at for at in lags if began[at] < self._backlog_ends[at]}
+        topics = dict(Counter(at.topic for at in self._source.lags))
+        return ProgressMark(topics, self._alignment.progress(lags, now, replaying))
 
     def commit(self, mark: ProgressMark) -> None:
         """Call it once everything up to the mark has been acknowledged."""

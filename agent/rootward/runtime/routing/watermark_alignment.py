@@ -4,15 +4,14 @@ An analyser waits for the slowest raw partition, and has room for only so many r
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from rootward.ingest.batch import Partition
 from rootward.ingest.decoders.routed import Progress
+from rootward.ingest.kafka.stalls import StallTimer
 
 # An analyser has room for at least 100 rows.
 LEAD_ROWS = 40
-# A partition that has unread records but delivers none, say for want of a leader, stops counting.
-STUCK_SECONDS = 60.0
 
 
 class WatermarkAlignment:
@@ -22,35 +21,44 @@ class WatermarkAlignment:
         self._lead = LEAD_ROWS * step
         self.reached = dict(reached)
         self._delivered_at = dict.fromkeys(reached, now)
-        self._waiting_since = dict.fromkeys(reached, now)
-        self._peers: dict[Partition, tuple[float, int, float]] = {}
-        """Other routers' partitions that are behind: time reached, offset, and since when."""
+        self._peers: dict[Partition, tuple[float, int]] = {}
+        """Other routers' partitions that are behind, with the time and offset reached."""
+        self._stalls = StallTimer()
+        self._stalls.reset(reached, now)
 
     def delivered(self, source: Partition, sample_time: float | None, now: float) -> None:
-        self._delivered_at[source] = self._waiting_since[source] = now
+        self._delivered_at[source] = now
+        self._stalls.reset([source], now)
         self.reached[source] = sample_time or self.reached[source]
 
     def note_peers(self, behind: Iterable[tuple[Partition, float, int]], now: float) -> None:
-        known, self._peers = self._peers, {}
-        for at, reached, offset in behind:
-            unmoved = at in known and known[at][1] == offset
-            self._peers[at] = reached, offset, known[at][2] if unmoved else now
+        offsets = {at: offset for at, (_, offset) in self._peers.items()}
+        self._peers = {at: (reached, offset) for at, reached, offset in behind}
+        moved = (at for at, (_, offset) in self._peers.items() if offset != offsets.get(at))
+        self._stalls.reset(moved, now)
 
     def to_pause(self, lags: Mapping[Partition, int], now: float) -> set[Partition]:
-        behind = [self.reached[at] for at in lags if self._is_behind(at, lags, now)]
-        peers = [time for time, _, since in self._peers.values() if now - since < STUCK_SECONDS]
-        furthest = min((*behind, *peers), default=math.inf) + self._lead
+        furthest = min(self._behind(lags, now).values(), default=math.inf) + self._lead
         paused = {at for at, lag in lags.items() if lag and self.reached[at] > furthest}
-        self._waiting_since |= {at: now for at, lag in lags.items() if at in paused or not lag}
+        self._stalls.reset(paused, now)
         return paused
 
     def progress(
-        self, at: Partition, lags: Mapping[Partition, int], now: float, *, replaying: bool
-    ) -> Progress:
-        if self._is_behind(at, lags, now):
-            return Progress(at, self.reached[at], None, replaying)
-        idle = now - self._delivered_at[at]
-        return Progress(at, self.reached[at], idle, replaying and not lags[at])
+        self, lags: Mapping[Partition, int], now: float, replaying: Container[Partition]
+    ) -> list[Progress]:
+        """Of each own partition."""
+        behind = self._behind(lags, now)
+        return [
+            Progress(at, self.reached[at], None, at in replaying)
+            if at in behind
+            else Progress(
+                at, self.reached[at], now - self._delivered_at[at], at in replaying and not lag
+            )
+            for at, lag in lags.items()
+        ]
 
-    def _is_behind(self, at: Partition, lags: Mapping[Partition, int], now: float) -> bool:
-        return bool(lags[at]) and now - self._waiting_since[at] < STUCK_SECONDS
+    def _behind(self, lags: Mapping[Partition, int], now: float) -> dict[Partition, float]:
+        """The time reached in each partition that is worth waiting for, whoever reads it."""
+        unread = {at: self.reached[at] for at, lag in lags.items() if lag}
+        unread |= {at: reached for at, (reached, _) in self._peers.items()}
+        return {at: unread[at] for at in self._stalls.not_stuck(unread, now)}
