@@ -8,9 +8,6 @@ import numpy as np
 
 from rootward.model.arrays import Floats, Ints
 
-LARGEST_VALUE = 1e100
-"""Beyond this a square could overflow, so the value counts as a gap."""
-
 
 @dataclass(frozen=True)
 class Moments:
@@ -103,10 +100,6 @@ class StoredMoments:
 def with_lags(values: Floats, rows: Ints) -> Floats:
     """Every series at `rows`, followed by every series one row earlier."""
     return np.concatenate([values.take(rows, axis=1), values.take(rows - 1, axis=1)])
-
-
-def finite_or_gap(values: Floats) -> Floats:
-    return np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)
 
 
 def _centre(values: Floats) -> tuple[Floats, Floats, Floats]:

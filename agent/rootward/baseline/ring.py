@@ -11,9 +11,14 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from rootward.model.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints, Mask
 
 BLOCK_ROWS = 60
+
+
+def fits_ring(values: Floats) -> Mask:
+    """Whether float32 holds each value, with room for its rates and sums. False for NaN."""
+    return np.abs(values) < 1e30
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rootward.baseline.moments import MomentBlock, Moments, StoredMoments, finite_or_gap, with_lags
+from rootward.baseline.moments import MomentBlock, Moments, StoredMoments, with_lags
 from rootward.baseline.window import Window
-from rootward.model.arrays import Ints
+from rootward.model.arrays import Ints, finite_or_gap
 
 MOST_SERIES = 200
 MOMENT_BLOCK_ROWS = 240

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rootward.baseline.moments import finite_or_gap
-from rootward.model.arrays import Floats, Ints, Mask
+from rootward.model.arrays import Floats, Ints, Mask, finite_or_gap
 from rootward.stats.correlation import autocorrelation, independent_part, unit_deviations
 
 SIGNIFICANCE = 0.01

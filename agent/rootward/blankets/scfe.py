@@ -5,10 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from rootward.baseline.moments import finite_or_gap
 from rootward.blankets.blanket import Blanket
 from rootward.blankets.search import Variables
-from rootward.model.arrays import Floats, Mask
+from rootward.model.arrays import Floats, Mask, finite_or_gap
 from rootward.stats import shift
 from rootward.stats.correlation import autocorrelation, independent_part, unit_deviations
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rootward.baseline.moments import finite_or_gap
 from rootward.baseline.window import Window, in_chunks
 from rootward.blankets.blanket import Blanket
 from rootward.blankets.cfp import prioritised
 from rootward.blankets.sample import Sample
 from rootward.blankets.search import inter_iamb
-from rootward.model.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints, finite_or_gap
 from rootward.stats.correlation import unit_deviations
 
 MOST_MODELLED = 10

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rootward.baseline.moments import Moments, StoredMoments, finite_or_gap, with_lags
+from rootward.baseline.moments import Moments, StoredMoments, with_lags
 from rootward.baseline.window import Window
 from rootward.crrc import gaps
 from rootward.crrc.whitening import Innovations, informative_lags, whiten
-from rootward.model.arrays import Floats, Ints, Mask
+from rootward.model.arrays import Floats, Ints, Mask, finite_or_gap
 
 OUTCOME = 0
 COPY_TOLERANCE = 1e-6

@@ -9,7 +9,7 @@ from rootward.blankets.blanket import Blanket
 from rootward.blankets.sample import Sample
 from rootward.blankets.scfe import without_shifted_children
 from rootward.diagnose.ranking.facts import IncidentFacts
-from rootward.model.arrays import Floats
+from rootward.model.arrays import LARGEST_VALUE, Floats
 from rootward.stats import shift
 from rootward.stats.correlation import independent_part
 
@@ -47,7 +47,7 @@ def explained_part(facts: IncidentFacts, blamed: Collection[str]) -> float | Non
     def deviations(series: list[int]) -> Floats:
         levels = np.nanmean(normal[series], axis=1, keepdims=True)
         scaled: Floats = (incident[series] - levels) / sample.spreads[series, None]
-        return scaled.clip(-1e100, 1e100)
+        return scaled.clip(-LARGEST_VALUE, LARGEST_VALUE)
 
     shifted = [member for member in blanket.members if screened.shifted[member]]
     sizes = np.sqrt(np.nanmean(deviations([outcome, *shifted]) ** 2, axis=1))

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rootward.baseline.window import Window
-from rootward.model.arrays import Floats, Ints
+from rootward.model.arrays import Floats, Ints, finite_or_gap
 
 LEAD_ROWS = 1
-LARGEST_VALUE = 1e150
-"""Anything beyond this is a sentinel or an infinity, and counts as a gap."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,5 @@ class Split:
 
     def read(self, series: Ints) -> tuple[Floats, Floats]:
         """New `[series, row]` arrays of the baseline and of the incident."""
-        values = self.window.read(series)
-        values[np.abs(values) > LARGEST_VALUE] = np.nan
+        values = finite_or_gap(self.window.read(series))
         return values.take(self.baseline, axis=1), values.take(self.incident, axis=1)

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from rootward.baseline.ring import fits_ring
 from rootward.baseline.samples import Samples
 from rootward.baseline.series_table import Refusal, SeriesTable
 from rootward.config.schema import Config, Format
@@ -18,8 +19,6 @@ from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
-# The ring holds float32, and rates and sums must fit as well.
-_LARGEST_VALUE = 1e30
 _LATEST_TIME = 1e11
 _RECORDS_TO_RECOGNISE = 3
 
@@ -89,7 +88,7 @@ class Intake:
         series, times, values, _ = samples = decoded.samples
         timed = (times > 0) & (times < _LATEST_TIME)
         usable = timed & (series >= 0)
-        finite = abs(values) < _LARGEST_VALUE
+        finite = fits_ring(values)
         if usable.all() and finite.all():
             return samples
 

@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from rootward.model.arrays import Floats
+from rootward.model.arrays import LARGEST_VALUE, Floats
 from rootward.survival.cohort import Variable
 
 MOST_LEVELS = 40
@@ -73,7 +73,7 @@ def variable_of(cells: "pd.Series", events: int) -> Variable:
     if cells.dtype.kind != "f":
         return _category(cells)
     numbers = cells.to_numpy(float)
-    if not 1e-100 < np.abs(numbers).max() < 1e100:
+    if not 1e-100 < np.abs(numbers).max() < LARGEST_VALUE:
         raise UnusableError("its numbers are too large or too small to compute with")
     if np.ptp(numbers) < 1e-12 * np.abs(numbers).max():
         raise UnusableError("it is the same for every unit")

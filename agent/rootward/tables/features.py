@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rootward.baseline.moments import finite_or_gap
-from rootward.model.arrays import Floats
+from rootward.model.arrays import Floats, finite_or_gap
 from rootward.model.errors import InputError, suggest
 from rootward.tables.cleaning import tidied, with_numbers
 from rootward.tables.names import find_name, folded

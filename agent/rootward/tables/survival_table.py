@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rootward.model.arrays import Floats, Mask
+from rootward.model.arrays import LARGEST_VALUE, Floats, Mask
 from rootward.model.errors import InputError, suggest
 from rootward.tables.cleaning import tidied, with_numbers
 from rootward.tables.names import find_name
@@ -87,7 +87,9 @@ def _durations(cells: "pd.Series", table: Table) -> tuple[Floats, list[str]]:
             first = int(with_unit.argmax())
             notes.append(f"In {name!r}, {cell_at(cells, first)} counts as {values[first]:g}.")
     _refuse(cells, values < 0, "is a negative duration")
-    _refuse(cells, values > 1e100, "is endless; give a survivor its age so far, and the event 0")
+    _refuse(
+        cells, values > LARGEST_VALUE, "is endless; give a survivor its age so far, and the event 0"
+    )
     if (values == 0).any() and not (values > 0).any():
         raise InputError(f"column {name!r}: every duration is zero")
     return values, notes

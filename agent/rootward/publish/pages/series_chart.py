@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rootward.diagnose.split import LARGEST_VALUE
-from rootward.model.arrays import Floats
+from rootward.model.arrays import Floats, finite_or_gap
 from rootward.model.report import ChartData
 from rootward.model.verdict import Evidence, Verdict
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
@@ -37,7 +36,7 @@ class SeriesCharts:
         if evidence.name not in self._positions:
             return None
         values = self._chart_data.values[self._positions[evidence.name]]
-        values = np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)
+        values = finite_or_gap(values)
         seen = ~np.isnan(values)
         if not seen.any():
             return None

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from rootward.diagnose.split import LARGEST_VALUE
-from rootward.model.arrays import Floats
+from rootward.model.arrays import LARGEST_VALUE, Floats
 from rootward.model.naming import Naming, labels_of, written
 from rootward.model.report import ChartData
 from rootward.model.series import NAME, Series
