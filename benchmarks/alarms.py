@@ -28,7 +28,7 @@ def openings(table: pd.DataFrame, column: str) -> np.ndarray:
     grid = np.full((2, rows[-1] + 1), np.nan)
     grid[:, rows] = times, table[column]
     detector, tracker = AdaptiveDetector(step), IncidentTracker(step)
-    changes = [tracker.update(detector.update(value).breached) for value in grid[1].tolist()]
+    changes = [tracker.update(detector.update(value)) for value in grid[1].tolist()]
     return grid[0, [change == "opened" for change in changes]]
 
 

@@ -81,9 +81,7 @@ def test_two_causes_on_one_chain_split_the_outcomes_change():
     assert positions(result.causes) == {0, 2}
     assert result.share[[0, 2]] == pytest.approx([0.75, 0.25], abs=0.05)
     assert np.isnan(result.share[[1, 3, 4]]).all()
-    assert result.parents == ((), (0,), (1,), (0,), (2,))
     assert result.paths == ((0, 1, 2, 4), (1, 2, 4), (2, 4), (), ())
-    assert result.own_shift == pytest.approx([30, 0, 10, 0, 0], abs=3)
     assert result.explained == pytest.approx([0, 1, 0.75, 1, 1], abs=0.1)
     assert result.outcome_explained > 0.9
     assert not result.outcome_changed
@@ -222,7 +220,7 @@ def test_odd_series_never_break_it(method, kinds, normal_rows, incident_rows, st
     base = rng.normal(size=(2, max(normal_rows + incident_rows, 1)))
     case = table(*(kind(rng, base) for kind in kinds), normal_rows=normal_rows)
     result = run(case, method, ancestors=step)
-    assert np.isfinite([result.change, result.own_shift, result.explained]).all()
+    assert np.isfinite([result.change, result.explained]).all()
     assert not np.isinf(result.share).any()
     assert 0 <= result.trust <= 1
     assert 0 <= result.outcome_explained <= 1

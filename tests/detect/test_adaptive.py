@@ -10,7 +10,7 @@ HOUR = 240
 def timeline(values, step=15):
     """The rows at which incidents open, and those at which they resolve."""
     detector, tracker = AdaptiveDetector(step), IncidentTracker(step)
-    changes = [tracker.update(detector.update(float(value)).breached) for value in values]
+    changes = [tracker.update(detector.update(float(value))) for value in values]
     return tuple(
         [row for row, change in enumerate(changes) if change == kind]
         for kind in ("opened", "resolved")
@@ -36,7 +36,7 @@ def test_a_flat_series_that_moves(level, after):
 
 def test_it_cannot_tell_while_warming_up_or_in_a_gap():
     detector = AdaptiveDetector(15)
-    readings = [detector.update(v).breached for v in [1.0] * 31 + [np.nan, np.inf, 1.0]]
+    readings = [detector.update(v) for v in [1.0] * 31 + [np.nan, np.inf, 1.0]]
     assert readings == [None] * 30 + [False, None, None, False]
 
 

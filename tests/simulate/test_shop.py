@@ -12,10 +12,14 @@ LATENCY_LIMIT = CONFIG["slos"][1]["above"]
 
 
 def scraped(recording, service, metric, **labels):
-    target = next(target for target in recording.targets if target.service == service)
     wanted = {"__name__": metric, "service": service, **labels}
-    values = next(values for labels, values in target.series if labels == wanted)
-    return np.array(target.times), np.array(values)
+    [(times, values)] = (
+        (target.times, values)
+        for target in recording.targets
+        for labels, values in target.series
+        if labels == wanted
+    )
+    return np.array(times), np.array(values)
 
 
 def growth(recording, service):

@@ -11,7 +11,7 @@ from rootward.model.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True)
 class Explanation:
-    """One entry for each of `series`. Parents and paths are positions in the window too.
+    """One entry for each of `series`. Paths are positions in the window too.
 
     Exact copies, such as bytes and MiB, are modelled once and all get that entry, share included.
     """
@@ -24,12 +24,8 @@ class Explanation:
     """Evidence that the series' own mechanism changed: minus the log of a p-value."""
     changed: Mask
     """Whether that evidence is significant, allowing for the number of series."""
-    own_shift: Floats
-    """The shift of the mean that the parents don't predict, in normal spreads of the residual."""
     explained: Floats
     """From 0 to 1: how much of the series' change its trusted parents predict."""
-    parents: tuple[tuple[int, ...], ...]
-    """Trusted parents only."""
     reaches: Mask
     """Whether the series is an ancestor of the outcome. False for the outcome itself."""
     paths: tuple[tuple[int, ...], ...]
@@ -53,7 +49,7 @@ class Explanation:
         """The answer when nothing could be modelled."""
         size = len(series)
         no, zero, none = np.zeros(size, bool), np.zeros(size), ((),) * size
-        return cls(series, no, zero, no, zero, zero, none, no, none, zero + np.nan, 0.0, False, 0.0)
+        return cls(series, no, zero, no, zero, no, none, zero + np.nan, 0.0, False, 0.0)
 
     def spread_over(self, series: Ints, stand_ins: Mapping[int, int]) -> "Explanation":
         """The same findings in the order of `series`, which may add some that were not modelled."""

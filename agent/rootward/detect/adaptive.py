@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from river import drift
 
 from rootward.detect.normal_range import WARM_UP_ROWS, NormalRange
-from rootward.detect.reading import Reading
 
 MEMORY_SECONDS = 7 * 86400
 MEMORY_ROWS = 5760
@@ -90,14 +89,14 @@ class AdaptiveDetector:
         self._excursion: _Excursion | None = None
         self._past: deque[_Excursion] = deque(maxlen=100)
 
-    def update(self, value: float) -> Reading:
-        """Judges the next grid row. NaN is a gap."""
+    def update(self, value: float) -> bool | None:
+        """Whether the next row is a breach; None for a gap, and while it is still learning."""
         self._row += 1
         if not math.isfinite(value):
-            return Reading(None, value)
+            return None
         if self._baseline.rows < WARM_UP_ROWS:
             self._baseline.learn(value)
-            return Reading(None, value)
+            return None
         if self._probation:
             self._reconsider(self._probation, value)
         self._streak = self._streak + 1 if self._baseline.is_unusual(value) else 0
@@ -111,7 +110,7 @@ class AdaptiveDetector:
             self._learn_later(value)
         else:
             self._follow(self._excursion, value, swing, unusual)
-        return Reading(unusual and not self._is_habit(swing), value)
+        return unusual and not self._is_habit(swing)
 
     def _learn_later(self, value: float) -> None:
         """Rows wait their turn, so that the lead-in of a fault can't raise the bar for it."""

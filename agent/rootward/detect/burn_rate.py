@@ -4,8 +4,6 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from rootward.detect.reading import Reading
-
 
 class Rule(NamedTuple):
     long_seconds: int
@@ -30,7 +28,7 @@ class BurnRateDetector:
         self._totals = deque([(0.0, 0.0)], maxlen=self._rows(RULES[-1].long_seconds) + 1)
         self._breached = False
 
-    def update(self, bad: float, total: float) -> Reading:
+    def update(self, bad: float, total: float) -> bool | None:
         """Takes one row's events per second; NaN where there is no data."""
         known = not (math.isnan(bad) or math.isnan(total))
         bad_so_far, so_far = self._totals[-1]
@@ -39,9 +37,9 @@ class BurnRateDetector:
             so_far += total * self._step
         self._totals.append((bad_so_far, so_far))
         if not known or math.isnan(self._burn(RULES[0].short_seconds)):
-            return Reading(None, math.nan)
+            return None
         self._breached = any(self._burns(rule) for rule in self._rules)
-        return Reading(self._breached, self._burn(RULES[0].long_seconds))
+        return self._breached
 
     def burn_rates(self) -> dict[int, float]:
         """The burn rate over each window, by its length in seconds."""

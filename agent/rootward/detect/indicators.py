@@ -11,7 +11,6 @@ from rootward.baseline.rows import Row
 from rootward.config.schema import Slo
 from rootward.detect.burn_rate import BurnRateDetector
 from rootward.detect.error_count import ErrorCount, Siblings
-from rootward.detect.reading import Reading
 from rootward.detect.series_set import BucketSet, SeriesSet
 from rootward.detect.threshold import ThresholdDetector
 from rootward.model.selector import Selector
@@ -21,7 +20,8 @@ from rootward.model.series import NAME, Kind, Labels, Series
 class Measurement(NamedTuple):
     outcome: float
     """The value that the analysis explains."""
-    reading: Reading
+    breached: bool | None
+    """None when the detector can't tell. That is neither a breach nor a recovery."""
     hurting: bool
     """This very row is bad. A burn rate stays high for a while after the fault has ended."""
 
@@ -106,7 +106,7 @@ class SlowShare(_Budgeted):
 
 
 class _ValueDetector(Protocol):
-    def update(self, value: float) -> Reading: ...
+    def update(self, value: float) -> bool | None: ...
 
 
 class Level(Indicator):
@@ -137,8 +137,8 @@ class Level(Indicator):
 
     def measure(self, row: Row) -> Measurement:
         value = self._value(row)
-        reading = self._detector.update(value)
-        return Measurement(value, reading, bool(reading.breached))
+        breached = self._detector.update(value)
+        return Measurement(value, breached, bool(breached))
 
     def _value(self, row: Row) -> float:
         """Rates add up. Of several gauges the worst counts, as it would in an alerting rule."""

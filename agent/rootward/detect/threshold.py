@@ -2,15 +2,13 @@
 
 import math
 
-from rootward.detect.reading import Reading
-
 
 class ThresholdDetector:
     def __init__(self, above: float | None, below: float | None) -> None:
         self._above = math.inf if above is None else above
         self._below = -math.inf if below is None else below
 
-    def update(self, value: float) -> Reading:
+    def update(self, value: float) -> bool | None:
         if math.isnan(value):
-            return Reading(None, value)
-        return Reading(value > self._above or value < self._below, value)
+            return None
+        return value > self._above or value < self._below

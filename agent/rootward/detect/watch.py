@@ -58,10 +58,10 @@ class Watch:
 
     def measure(self, row: Row) -> bool | None:
         """Takes in a row without acting on it, and says whether it is a breach."""
-        self.outcome, reading, self._hurting = self.indicator.measure(row)
-        self._has_data = reading.breached is not None
+        self.outcome, breached, self._hurting = self.indicator.measure(row)
+        self._has_data = breached is not None
         self.ever_had_data |= not math.isnan(self.outcome)
-        return reading.breached
+        return breached
 
     def update(self, row: Row) -> Transition | None:
         breached = self.measure(row)

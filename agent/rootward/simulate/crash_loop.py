@@ -37,7 +37,7 @@ def simulate(seed: int, *, effect: float = 1.0) -> Recording:
     times = np.arange(first, first + SECONDS, STEP)
     waits = rng.gamma(20, 0.1, len(times)).tolist()
     queue = {"__name__": "queue_wait_seconds", "service": "queue"}
-    targets = [Target("queue", times.tolist(), [(queue, waits)])]
+    targets = [Target(times.tolist(), [(queue, waits)])]
     # Some pods are older than the recording.
     for number, born in enumerate(np.sort(rng.uniform(first - _LONGEST_STAY, times[-1], PODS))):
         scrapes = times + rng.integers(STEP)
@@ -76,7 +76,7 @@ def _pod(
         (labels("jobs_total"), counter(jobs)),
         (labels("container_cpu_usage_seconds_total"), counter(rng.normal(20 * jobs, 50)) / 1000),
     ]
-    yield Target(name, scrapes.tolist(), [(own, values.tolist()) for own, values in series])
+    yield Target(scrapes.tolist(), [(own, values.tolist()) for own, values in series])
     if after := scrapes[restarts > 0].tolist():
         reason = labels("kube_pod_container_status_last_terminated_reason", reason="OOMKilled")
-        yield Target(name, after, [(reason, [1.0] * len(after))])
+        yield Target(after, [(reason, [1.0] * len(after))])

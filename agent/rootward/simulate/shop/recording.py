@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 class Target:
     """What was scraped from one service."""
 
-    service: str
     times: Sequence[int]
     series: Sequence[tuple[Mapping[str, str], Sequence[float]]]
     """Labels, with the metric's name as `__name__`, and a value for each time."""

@@ -35,7 +35,7 @@ def record(scenario: ShopScenario, seed: int, end: int) -> Recording:
                 values = _counter(values, int(uptime), restart)
             labels = {"__name__": metric, "service": name, **labels}
             series.append((labels, values[scrapes].tolist()))
-        targets.append(Target(name, (first + scrapes).tolist(), series))
+        targets.append(Target((first + scrapes).tolist(), series))
     return Recording(float(first + fault.start), float(first + fault.stop), targets)
 
 
