@@ -1,4 +1,3 @@
-import sys
 from dataclasses import fields, replace
 
 import numpy as np
@@ -16,7 +15,6 @@ from benchmarks.generators.graphs import erdos_renyi, scale_free
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
 from rootward.crrc import TRUSTED, explain, printed_crrc
-from rootward.model.errors import InputError
 from rootward.model.series import Series
 
 NORMAL = 1000
@@ -232,12 +230,6 @@ def test_the_other_ancestor_steps_find_the_same_cause(step):
     noise = noises(5)
     noise[[1, 3], NORMAL:] += 20
     assert positions(run(chain(noise), ancestors=step).causes) == {1}
-
-
-def test_lingam_without_its_package_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "causallearn.search.FCMBased.lingam", None)
-    with pytest.raises(InputError, match=r"rootward\[lingam\]"):
-        run(chain(noises(5)), ancestors="lingam")
 
 
 @pytest.mark.parametrize("step", ["regression", "pairwise"])

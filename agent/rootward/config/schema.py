@@ -11,6 +11,7 @@ from rootward.config.lifetimes import Lifetimes
 from rootward.config.notify import Notify
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Address, Duration, Secret
+from rootward.model.errors import needs_extra
 from rootward.model.naming import POD_LABELS, SERVICE_LABELS, Naming
 from rootward.model.selector import Selector, regex
 from rootward.model.series import Kind, plain_name
@@ -78,7 +79,7 @@ class Kafka(Section, frozen=True, kw_only=True):
             if getattr(self, key) in self.topics:
                 raise KeyFaultError(key, "must not be one of the topics that are read")
         if self.client == "confluent-kafka" and not find_spec("confluent_kafka"):
-            raise KeyFaultError("client", "needs the `fast` extra, which is not installed")
+            raise KeyFaultError("client", needs_extra("fast"))
         if self.routed_topic and not self.group:
             raise KeyFaultError("routed_topic", "needs a `group` for the replicas that share it")
 

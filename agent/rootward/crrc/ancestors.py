@@ -8,7 +8,6 @@ from rootward.crrc.order import pairwise_order
 from rootward.crrc.parents import ParentSelector
 from rootward.crrc.periods import RIDGE, Periods
 from rootward.model.arrays import Floats, Ints, Mask
-from rootward.model.errors import InputError
 from rootward.model.methods import AncestorStep
 
 CRITICAL_DEVIATE = 1.96
@@ -62,12 +61,8 @@ def _order_by_evidence(deviates: Floats) -> Ints:
 
 
 def _lingam_order(values: Floats) -> Ints:
-    try:
-        from causallearn.search.FCMBased.lingam import ICALiNGAM
-    except ImportError as error:
-        raise InputError(
-            "the lingam ancestor step needs: pip install 'rootward[lingam]'"
-        ) from error
+    from causallearn.search.FCMBased.lingam import ICALiNGAM
+
     # ICA can't whiten exact copies, which a trace of noise sets apart.
     jitter = 1e-6 * np.random.default_rng(0).standard_normal(values.shape)
     # ICA can't converge among Gaussian series, and the order that it has by then will do.

@@ -19,3 +19,8 @@ def suggest(word: str, known: Iterable[str], most: int = 3) -> str:
 def check_choice(name: str, given: str, literal: object) -> None:
     if given not in (allowed := get_args(literal)):
         raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {given!r}")
+
+
+def needs_extra(name: str) -> str:
+    """By path, since the name `rootward` on PyPI is not this project's."""
+    return f"needs the `{name}` extra; in a clone of Rootward, run: pip install '.[{name}]'"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import webencodings  # type: ignore[import-untyped, unused-ignore]
 
-from rootward.model.errors import InputError
+from rootward.model.errors import InputError, needs_extra
 from rootward.tables import limits
 from rootward.tables.delimited import parse_delimited
 from rootward.tables.table import DecimalMark, Table
@@ -87,7 +87,7 @@ def _parquet(data: bytes) -> pd.DataFrame:
     try:
         import pyarrow.parquet  # type: ignore[import-untyped, import-not-found, unused-ignore]
     except ImportError:
-        raise InputError("reading Parquet needs: pip install 'rootward[parquet]'") from None
+        raise InputError(f"reading Parquet {needs_extra('parquet')}") from None
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
         about = file.metadata
