@@ -40,7 +40,8 @@ class Service:
         sinks = [KafkaSink(config.kafka), *notify_sinks(config.notify, self.access.link)]
         owner = Replica if config.kafka.group else Standalone
         self._owner = owner(config, [*sinks, *extra_sinks], self._new_shard)
-        self.studies = config.lifetimes and Studies(config.lifetimes, config.kafka, self._owner)
+        settings = config.lifetimes
+        self.studies = Studies(settings, config.kafka, self._owner) if settings else None
 
     def _new_shard(
         self, config: Config, outbox: Outbox, saved: SavedShard, partition: int | None
