@@ -41,6 +41,7 @@ def test_a_pipeline_with_scfe_survives_an_intervention_on_the_children():
     assert model.fit(source, known, scfeselector__X_target=target).score(target, unknown) > 0.65
 
 
+@pytest.mark.process
 def test_the_function_does_not_import_scikit_learn():
     code = "import sys, rootward; rootward.select; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

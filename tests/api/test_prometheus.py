@@ -19,6 +19,8 @@ from rootward.model.naming import Naming
 from tests.support.processes import free_port, program
 from tests.support.prometheus import Prometheus
 
+pytestmark = pytest.mark.xdist_group("prometheus")
+
 T, ROWS = 1767225600, 900
 TIMES = T + 15 * np.arange(ROWS)
 START = T + 840 * 15
@@ -73,6 +75,7 @@ def analyze(capsys):
     return analyzing
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("outcome", "query"),
     [
@@ -96,6 +99,7 @@ def test_the_cause_is_found(server, analyze, outcome, query):
     assert verdict["outcome"]["after"] > 2 * verdict["outcome"]["before"]
 
 
+@pytest.mark.process
 def test_a_range_past_the_servers_limit_arrives_whole(server):
     span = range_around(None, T, TIMES[-1], 1, now=TIMES[-1])
     assert server.get("/api/v1/query_range", query="up", start=T, end=TIMES[-1], step=1).is_error
@@ -114,6 +118,7 @@ def test_a_range_past_the_servers_limit_arrives_whole(server):
     np.testing.assert_allclose(cpu[1:], np.diff(truth['cpu_seconds_total{service="db"}']) / 15)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(
     ("given", "options", "expected"),
     [
@@ -131,6 +136,7 @@ def test_a_refusal_names_the_cause(server, analyze, given, options, expected):
     assert expected in analyze(server.url, *options, **given)[1]
 
 
+@pytest.mark.process
 def test_an_empty_query_among_others_is_noted(server, analyze):
     verdict, error = analyze(server.url + "/graph", "--query", "absent_metric")
     assert verdict["status"] == "found"

@@ -127,6 +127,7 @@ def test_a_report_is_written_but_never_over_the_table(run, table, tmp_path):
     assert (tmp_path / "table.csv").read_text().startswith("time,")
 
 
+@pytest.mark.process
 def test_progress_shows_only_on_a_terminal(run, table, tmp_path):
     assert run(table, "--outcome", "latency", "--json")[2] == ""
     screen, terminal = pty.openpty()

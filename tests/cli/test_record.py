@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.agent import json_lines, rootward, write_config
 from tests.support.streams import LATENCY_SLO, replayed, slow_database
+
+pytestmark = pytest.mark.process
 
 
 def test_a_recorded_topic_replays_to_the_same_verdicts(cluster, tmp_path):

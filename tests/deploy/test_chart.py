@@ -7,6 +7,8 @@ import yaml
 from deploy.monitoring.files import DASHBOARD_FILE, ROOT, RULES_FILE
 from tests.deploy.containers import checked_pod_config
 
+pytestmark = [pytest.mark.process, pytest.mark.xdist_group("kubernetes")]
+
 CHART, EXAMPLES = ROOT / "deploy/chart", ROOT / "deploy/examples"
 SECRETS = [
     {"kind": "Secret", "metadata": {"name": name}, "stringData": data}

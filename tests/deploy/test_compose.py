@@ -12,6 +12,8 @@ from rootward.tables.call_graph import read_call_graph
 from tests.deploy.containers import checked_config
 from tests.support.processes import program
 
+pytestmark = pytest.mark.process
+
 FOLDER = ROOT / "deploy/compose"
 IMAGE_COMMAND = json.loads((ROOT / "Dockerfile").read_text().rpartition("\nCMD ")[2])
 

@@ -18,6 +18,8 @@ from tests.support.processes import eventually
 from tests.support.prometheus import Prometheus
 from tests.support.statuses import AWKWARD_NAMES, full_status, ranked, verdict
 
+pytestmark = pytest.mark.process
+
 DASHBOARD = json.loads(DASHBOARD_FILE.read_text())
 PANELS = {panel["title"]: panel for panel in DASHBOARD["panels"]}
 # What Prometheus Operator puts on a target.

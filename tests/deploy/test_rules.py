@@ -83,6 +83,7 @@ def input_series(replicas):
             yield {"series": f"{name}{{{','.join(filter(None, labels))}}}", "values": values}
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("case", CASES)
 def test_which_alerts_fire(case, tmp_path):
     replicas, alerts = CASES[case]

@@ -5,6 +5,8 @@ from deploy.monitoring.files import ROOT
 from tests.deploy.containers import checked_pod_config
 from tests.deploy.kubernetes import pod_of
 
+pytestmark = [pytest.mark.process, pytest.mark.xdist_group("kubernetes")]
+
 
 @pytest.fixture
 def objects():

@@ -1,6 +1,8 @@
 import os
 import random
 
+import pytest
+
 from rootward.engine import analyst
 from rootward.model.verdict import Diagnosis, RankedService
 from rootward.simulate import shop
@@ -66,6 +68,7 @@ def test_a_stream_that_resumes_after_a_year_is_followed():
     assert replayed([*old, *slow_database()])[1] == replayed(slow_database())[1]
 
 
+@pytest.mark.process
 def test_replays_agree_whatever_the_hash_seed_and_the_order_of_series(tmp_path):
     config = write_config(tmp_path, {"slos": [LATENCY_SLO]})
     records, outputs = list(slow_database(rows=260)), set()

@@ -1,8 +1,12 @@
+import pytest
+
 from rootward.config.load import config_from
 from rootward.publish.kafka_sink import KafkaSink
 from tests.support.broker import Cluster
 from tests.support.notifying import MINIMAL_CONFIG, deliver, ended, found, outbox_for
 from tests.support.processes import eventually
+
+pytestmark = pytest.mark.process
 
 
 def kafka_sink(cluster, topic):

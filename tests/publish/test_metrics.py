@@ -1,6 +1,7 @@
 import math
 import subprocess
 
+import pytest
 from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
@@ -30,6 +31,7 @@ def samples(status, *names):
     return [sample for sample in found if not names or sample.name in map(str, names)]
 
 
+@pytest.mark.process
 def test_every_metric_is_exported_and_passes_promtool():
     status = full_status(verdict(ranked(*AWKWARD_NAMES)))
     assert {sample.name for sample in samples(status)} == set(map(str, Exported))

@@ -29,6 +29,7 @@ def test_every_field_is_described():
         assert [name for name in fields if "description" not in fields[name]] == []
 
 
+@pytest.mark.process
 def test_the_demos_verdicts_are_valid():
     command = [sys.executable, "-m", "rootward", "demo", "--json"]
     lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()

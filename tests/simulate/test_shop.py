@@ -79,6 +79,7 @@ def test_bad_arguments_are_named():
         simulate("slow-disk", -1)
 
 
+@pytest.mark.process
 def test_listing_the_scenarios_does_not_load_numpy():
     code = "import sys, rootward.simulate.shop; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -22,8 +22,12 @@ def program(name):
 
 
 def free_port():
+    """Left in TIME_WAIT, so that a server can bind it but no other test is handed it."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    return address[1]
 
 
 def is_listening(port):
@@ -76,6 +80,14 @@ class Process:
             yield
         finally:
             os.killpg(self.process.pid, signal.SIGCONT)
+
+    def has_unread_request(self):
+        """Whether a client is waiting for it, going by the kernel's receive queues."""
+        sockets = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:])
+        return any(
+            local.endswith(f":{self.port:04X}") and int(queues.partition(":")[2], 16)
+            for _, local, _, _, queues, *_ in sockets
+        )
 
     @property
     def output(self):

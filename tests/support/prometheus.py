@@ -18,6 +18,8 @@ class Prometheus(Process):
             f"--config.file={path}",
             f"--storage.tsdb.path={folder / 'prometheus'}",
             f"--web.listen-address=127.0.0.1:{port}",
+            # By default the first scrape waits five seconds for its targets.
+            "--scrape.discovery-reload-interval=100ms",
             *flags,
         ]
         super().__init__(command, folder / "prometheus.log", port)

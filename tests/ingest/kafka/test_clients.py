@@ -14,6 +14,8 @@ from tests.support.gateway import gateway
 from tests.support.processes import eventually, free_port
 from tests.support.streams import config
 
+pytestmark = pytest.mark.process
+
 
 @pytest.fixture(params=["kafka-python", "confluent-kafka"])
 def source_of(request):

@@ -216,6 +216,7 @@ def test_no_secret_reaches_a_log_or_the_saved_state(hook, caplog):
         assert SECRET not in caplog.text + repr(outbox.saved())
 
 
+@pytest.mark.process
 def test_httpx_is_not_imported_until_something_is_sent():
     code = "import sys, rootward.publish.sinks; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

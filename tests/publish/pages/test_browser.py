@@ -19,6 +19,8 @@ from tests.publish.pages.reports import (
 )
 from tests.support.browser import DESKTOP, PHONE, chromium, visit
 
+pytestmark = [pytest.mark.process, pytest.mark.xdist_group("browser")]
+
 LONG_MARKUP = (MARKUP * 50)[:4000]
 OPEN_ALL = "document.querySelectorAll('details').forEach(d => d.open = true)"
 LABELS = """chart => [...chart.querySelectorAll('text')]

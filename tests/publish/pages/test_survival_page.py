@@ -62,6 +62,7 @@ def test_names_stay_text(graphs):
     assert "\x1b" not in survival_text(graphs["hostile"])
 
 
+@pytest.mark.process
 def test_pages_fit_a_phone_and_a_desktop(graphs, tmp_path):
     with chromium() as browser:
         for graph in graphs.values():

@@ -26,6 +26,7 @@ def run_command(download, folder):
 
 
 # The second is a tie without the calls; the third goes another way if the start is given.
+@pytest.mark.process
 @pytest.mark.parametrize("scenario", ["slow-disk", "payment-errors", "cache-failure"])
 def test_analyze_names_the_same_cause_from_the_download(scenario, tmp_path):
     report = shop_report(scenario)
@@ -109,6 +110,7 @@ def test_a_download_is_bounded_and_keeps_the_rows_around_the_onset():
     assert (table["time"] >= report.verdict.onset).sum() == 1000
 
 
+@pytest.mark.process
 def test_the_command_runs_in_a_shell_and_does_nothing_else(tmp_path):
     name = "-$(touch a)`touch b`'; touch c #\ntouch d"
     report = small_report(id=f"../{name}")

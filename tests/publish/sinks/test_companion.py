@@ -11,6 +11,8 @@ from tests.support.notifying import HOSTILE, T, deliver, ended, found, outbox_fo
 from tests.support.processes import eventually
 from tests.support.receivers import Receiver
 
+pytestmark = pytest.mark.process
+
 SLOW = {"alertname": "Slow", "service": "web", "severity": "page"}
 ERRORS = {"alertname": "Errors", "service": "web", "severity": "page"}
 

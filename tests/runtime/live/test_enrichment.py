@@ -1,5 +1,6 @@
 import time
 
+import pytest
 from prometheus_client import CollectorRegistry, Gauge, start_http_server
 
 from tests.support.agent import Agent, rootward, write_config
@@ -8,6 +9,8 @@ from tests.support.processes import eventually, free_port
 from tests.support.prometheus import Prometheus
 from tests.support.receivers import Receiver, Reply
 from tests.support.streams import LATENCY_SLO, T, slow_database
+
+pytestmark = pytest.mark.process
 
 TOKEN = "a-token-of-some-length"
 RULES = """

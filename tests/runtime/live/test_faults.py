@@ -1,7 +1,7 @@
 import json
 import signal
-import time
 
+import pytest
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions
 
@@ -11,6 +11,8 @@ from tests.support.crashes import run_with_kills
 from tests.support.outage import run_through_outage
 from tests.support.processes import eventually
 from tests.support.streams import LATENCY_SLO, slow_database
+
+pytestmark = pytest.mark.process
 
 SETTINGS = {"slos": [LATENCY_SLO], "state_dir": "state"}
 RECORDS = list(slow_database(rows=260))
@@ -123,5 +125,5 @@ def test_sigterm_ends_the_agent_while_its_broker_hangs(broker, tmp_path):
     with Agent(tmp_path, SETTINGS, **kafka) as agent:
         eventually(lambda: agent.value("records_total"))
         with broker.frozen():
-            time.sleep(1)
+            eventually(broker.has_unread_request)
             assert agent.stop(signal.SIGTERM) == 0

@@ -13,6 +13,8 @@ from tests.support.encoders import ENCODERS, INCIDENT_SLOS, incident, prometheus
 from tests.support.processes import Process, eventually, free_port
 from tests.support.streams import replayed
 
+pytestmark = pytest.mark.process
+
 CODECS = ["gzip", "snappy", "lz4", "zstd"]
 
 

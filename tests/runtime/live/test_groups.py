@@ -6,7 +6,7 @@ import signal
 import time
 import uuid
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
@@ -20,9 +20,11 @@ from tests.support.receivers import Receiver, Reply
 from tests.support.scoped import CULPRITS, MID_INCIDENT, ONSET, flat
 from tests.support.streams import replayed
 
+pytestmark = pytest.mark.process
+
 SETTINGS = {**scoped.SETTINGS, "lateness": "2s"}
 ONE_SCOPE = {"shop": "db"}
-SESSION_SECONDS = 10
+SESSION_SECONDS, HEARTBEAT_SECONDS = 10, 1
 
 
 class Router(Agent):
@@ -226,6 +228,15 @@ def test_old_incidents_in_a_routers_first_rewind_page_nobody(fleet):
     assert fleet.events() == []
 
 
+@contextmanager
+def frozen_past_a_session(process):
+    """The block's work counts towards the time after which Kafka gives a member up."""
+    with process.frozen():
+        expired_at = time.monotonic() + SESSION_SECONDS + HEARTBEAT_SECONDS
+        yield
+        eventually(lambda: time.monotonic() > expired_at)
+
+
 def open_an_incident(fleet):
     owner, standby = fleet.pair()
     scrapes = scoped.rows(ONE_SCOPE)
@@ -265,10 +276,8 @@ def test_an_owner_that_was_cut_off_says_nothing_stale_when_it_is_back(fleet):
     owner, standby, rest = open_an_incident(fleet)
     eventually(fleet.receipts)
     ids = set(fleet.incidents())
-    with owner.frozen():
+    with frozen_past_a_session(owner):
         fleet.end_session(owner)
-        # Kafka would have waited this long.
-        time.sleep(SESSION_SECONDS)
         end_the_incident(fleet, rest)
         assert standby.stop() == 0
     # It gets the same partition again, but what it knew of it is out of date.
@@ -311,10 +320,9 @@ def test_a_standby_and_a_router_show_that_kafka_is_down_and_still_stop(broker, t
 def test_an_owner_keeps_its_baseline_through_an_outage(broker, tmp_path):
     cluster = Cluster(f"127.0.0.1:{broker.port}")
     with Receiver() as chat, Fleet(cluster, tmp_path, chat) as fleet:
-        owner, _, rest = open_an_incident(fleet)
-        with broker.frozen():
-            eventually(lambda: not owner.value("kafka_connected"))
-            time.sleep(SESSION_SECONDS)
+        owner, standby, rest = open_an_incident(fleet)
+        with frozen_past_a_session(broker):
+            eventually(lambda: not any(one.value("kafka_connected") for one in (owner, standby)))
         end_the_incident(fleet, rest)
         assert "handing over" not in owner.output
 

@@ -1,11 +1,15 @@
 from pathlib import Path
 
+import pytest
+
 from rootward.runtime.live.study_process import StudyProcess
 from rootward.survival.tracking.explanation import subject_of
 from tests.support.agent import Agent, json_lines, rootward
 from tests.support.fleets import LIFETIMES, leaky_image, pod, series, stream
 from tests.support.processes import eventually
 from tests.support.streams import LATENCY_SLO, config, replayed
+
+pytestmark = pytest.mark.process
 
 TOKEN = "a-token-of-some-length"
 SIGNED = {"headers": {"authorization": f"Bearer {TOKEN}"}}

@@ -1,4 +1,5 @@
 import time
+from itertools import count
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.support.broker import Cluster, start_broker, topics
 from tests.support.gateway import gateway
 from tests.support.processes import eventually, free_port
 from tests.support.streams import LATENCY_SLO, record, slow_database
+
+pytestmark = pytest.mark.process
 
 SETTINGS = {"slos": [LATENCY_SLO], "lateness": "2s"}
 
@@ -101,13 +104,13 @@ def test_an_unreachable_broker_shows_and_is_retried(tmp_path):
 def test_a_topic_that_goes_quiet_is_no_data_and_not_healthy(cluster, tmp_path):
     metrics, _, kafka = topics(cluster)
     with Agent(tmp_path, {**SETTINGS, "step": "1s"}, **kafka) as agent:
-        for second in range(600):
-            cluster.produce(metrics, [record("request_seconds", second, 0.1, service="web")])
-            if agent.value("slo_state", state="ok"):
-                break
-            time.sleep(0.1)
-        else:
-            pytest.fail("the SLO never had data")
+        seconds = count()
+
+        def is_ok_after_one_more_sample():
+            cluster.produce(metrics, [record("request_seconds", next(seconds), 0.1, service="web")])
+            return agent.value("slo_state", state="ok")
+
+        eventually(is_ok_after_one_more_sample)
         eventually(lambda: agent.value("slo_state", state="no_data"))
 
 

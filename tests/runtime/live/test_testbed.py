@@ -7,6 +7,8 @@ from tests.support.processes import eventually
 from tests.testbed.agreement import CHECKS, differences
 from tests.testbed.rig import rig
 
+pytestmark = [pytest.mark.process, pytest.mark.xdist_group("testbed")]
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

@@ -11,6 +11,8 @@ from rootward.runtime.web.server import listen, serving
 from tests.support.alerts import webhook
 from tests.support.streams import LATENCY_SLO, T, config, replayed, slow_database
 
+pytestmark = pytest.mark.xdist_group("access")
+
 TOKEN = "a-token-of-some-length"
 ALERT = webhook({"alertname": "latency"}, T)
 PRIVATE = ["/", "/index.json", "/incidents/any"]

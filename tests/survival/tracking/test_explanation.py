@@ -17,6 +17,7 @@ def finding_of(records, **settings):
     return finding
 
 
+@pytest.mark.process
 def test_the_demo_names_the_cause_and_neither_its_mediator_nor_the_decoy(tmp_path):
     report = tmp_path / "report.html"
     [finding] = json_lines(
@@ -84,6 +85,7 @@ def test_a_wide_table_keeps_what_goes_with_failure_and_only_one_of_its_copies():
     assert "'zeta' stands for 'zeta_in_bytes' too." in notes
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("section", [{}, {"lifetimes": LIFETIMES}])
 def test_a_replay_ends_with_the_graph_only_if_it_is_configured(tmp_path, section):
     recording = tmp_path / "pods.jsonl"
