@@ -1,11 +1,13 @@
 import os
 import random
+from copy import deepcopy
 
+import numpy as np
 import pytest
 
+from rootward.baseline.working_set import WorkingSet
 from rootward.engine import analyst
 from rootward.model.verdict import Diagnosis, RankedService
-from rootward.simulate import shop
 from tests.support.agent import rootward, write_config
 from tests.support.streams import LATENCY_SLO, T, record, replayed, slow_database
 
@@ -84,8 +86,32 @@ def test_replays_agree_whatever_the_hash_seed_and_the_order_of_series(tmp_path):
     assert '"found"' in outputs.pop()
 
 
-def test_stored_moments_give_the_verdict_that_the_ring_alone_gives(monkeypatch):
-    records = list(shop.simulate("slow-disk", seed=2).records())
-    _, with_moments = replayed(records, **shop.CONFIG)
-    monkeypatch.setattr(analyst.WorkingSet, "stored", lambda _: None)
-    assert replayed(records, **shop.CONFIG)[1] == with_moments
+def two_faults_on_one_chain():
+    """db -> api -> web, and db -> mail. Only cross-regression tells api's own part from db's."""
+    own = np.random.default_rng(1).exponential(size=(4, 1000))
+    own[:2, 960:] += [[9], [3]]
+    db, api, web = own[:3].cumsum(axis=0)
+    levels = {"db": db, "api": api, "web": web, "mail": db + own[3]}
+    for row in range(1000):
+        for service, values in levels.items():
+            yield record("level", 15 * row, values[row], service=service)
+
+
+def test_stored_moments_are_used_and_give_the_verdict_that_the_ring_alone_gives(monkeypatch):
+    def verdicts():
+        slo = {"name": "level", "series": 'level{service="web"}', "above": 12}
+        return replayed(two_faults_on_one_chain(), slos=[slo])[1]
+
+    def without_cross_moments(working_set):
+        stored = deepcopy(as_stored(working_set))
+        for block in stored.blocks:
+            block.moments.comoments[~np.eye(2 * len(block.names), dtype=bool)] = 0
+        return stored
+
+    as_stored, with_moments = WorkingSet.stored, verdicts()
+    shares = {entry.service: entry.share for entry in with_moments[-1].ranking}
+    assert shares == pytest.approx({"db": 0.75, "api": 0.25, "mail": None}, abs=0.05)
+    monkeypatch.setattr(WorkingSet, "stored", lambda _: None)
+    assert verdicts() == with_moments
+    monkeypatch.setattr(WorkingSet, "stored", without_cross_moments)
+    assert verdicts() != with_moments
