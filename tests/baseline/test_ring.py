@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rootward.baseline.ring import BLOCK_ROWS, Ring
@@ -16,9 +17,10 @@ def test_small_changes_on_a_large_level_are_resolved():
     assert_allclose(filled(values).history().read(np.array([0])), values, rtol=0, atol=0.01)
 
 
-def test_zeros_stay_exact_beside_large_values():
-    values = np.where(np.arange(120) % 60 < 5, 0, 5.1234)[None]
-    assert (filled(values).history().read(np.array([0]))[values == 0] == 0).all()
+@pytest.mark.parametrize("small", [0, 1e-9])
+def test_zeros_and_small_values_keep_their_digits_beside_large_ones(small):
+    values = np.where(np.arange(120) % 60 < 5, small, 5.1234 + np.arange(120) % 7)[None]
+    assert_allclose(filled(values).history().read(np.array([0])), values, rtol=1e-6, atol=0)
 
 
 def test_the_oldest_rows_leave():

@@ -12,9 +12,13 @@ from benchmarks.generators.experiments import (
     supply_chain_change,
 )
 from benchmarks.generators.graphs import erdos_renyi, scale_free
+from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
 from rootward.crrc import TRUSTED, explain, printed_crrc
+from rootward.crrc.ancestors import causal_order
+from rootward.crrc.parents import ParentSelector
+from rootward.crrc.periods import read_periods
 from rootward.model.series import Series
 
 NORMAL = 1000
@@ -230,6 +234,16 @@ def test_the_other_ancestor_steps_find_the_same_cause(step):
     noise = noises(5)
     noise[[1, 3], NORMAL:] += 20
     assert positions(run(chain(noise), ancestors=step).causes) == {1}
+
+
+@pytest.mark.parametrize("step", ["pairwise", "regression", "lingam"])
+def test_each_ancestor_step_puts_causes_first_with_no_repair_to_help_it(step):
+    # Noises of one size would cancel in ancestor regression, which also needs many rows.
+    case = replace(chain(noises(5, 20_000) * [[1], [2], [4], [2], [8]]), normal_rows=20_000)
+    rows = case.baseline_rows, case.incident_rows
+    periods = read_periods(case.window, np.arange(5), case.outcome, *rows, StoredMoments())
+    order = periods.series[causal_order(step, periods, ParentSelector.of(periods.innovations))]
+    assert (order[0], order[order != 3].tolist()) == (0, [0, 1, 2, 4])
 
 
 @pytest.mark.parametrize("step", ["regression", "pairwise"])

@@ -54,9 +54,11 @@ def test_lone_spikes_do_not_hide_a_lasting_fault_of_their_size():
     assert timeline(up) == ([593], [])
 
 
-def test_a_ramp_is_caught_early():
-    values = latency(4 * HOUR) * (1 + np.clip(np.arange(4 * HOUR) / HOUR - 2, 0, 2))
-    assert 2 * HOUR < timeline(values)[0][0] < 2.5 * HOUR
+@pytest.mark.parametrize("start", [2, 4])
+def test_a_ramp_is_caught_early(start):
+    hours = np.arange((start + 2) * HOUR) / HOUR
+    values = latency(len(hours)) * (1 + np.clip(hours - start, 0, 2))
+    assert start * HOUR < timeline(values)[0][0] < (start + 0.5) * HOUR
 
 
 def test_an_outage_in_waves_pages_each_time():

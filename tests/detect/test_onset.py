@@ -153,10 +153,11 @@ def test_an_incident_that_is_over_is_still_found(alert):
     assert find_onset(window_of(values), 0, alert) == 800
 
 
-def test_a_larger_change_after_the_alert_does_not_move_the_onset():
+@pytest.mark.parametrize("later", [900, 1200])
+def test_a_larger_change_after_the_alert_does_not_move_the_onset(later):
     values = steady(np.random.default_rng(0))
     values[800:] += 20
-    values[900:] += 2000
+    values[later:] += 2000
     assert find_onset(window_of(values), 0, STEP * 805) == 800
 
 

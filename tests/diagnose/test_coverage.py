@@ -44,6 +44,14 @@ def test_near_copies_of_the_outcome_explain_nothing(name, noise):
     assert (diagnosed(incident).explained or 0) < 0.05
 
 
+@pytest.mark.parametrize(("name", "noise"), [("web/latency_p50", 0.5), ("web/value", 0.1)])
+def test_near_copies_explain_nothing_even_if_they_look_like_parents(name, noise):
+    incident = incident_of(own=20)
+    incident.columns[name] = incident.columns[OUTCOME]
+    incident.columns[OUTCOME] = 1.1 * incident.columns[name] + noise * incident.noise()
+    assert (diagnosed(incident).explained or 0) < 0.05
+
+
 def test_a_follower_of_the_outcome_explains_nothing():
     incident = incident_of(own=20)
     incident.columns["edge/latency"] = incident.columns[OUTCOME] + 0.5 * incident.noise()

@@ -5,9 +5,11 @@ from datetime import datetime
 import numpy as np
 import pytest
 
+from rootward.ingest.recording import batched
+from rootward.runtime.replay import Replay
 from tests.support.cluster_streams import cluster
 from tests.support.live_engine import streamed
-from tests.support.streams import T, held, record, replayed, slow_database
+from tests.support.streams import T, config, held, record, replayed, slow_database
 
 RECORDS = list(slow_database(rows=260))
 
@@ -42,7 +44,8 @@ def test_a_sample_after_its_row_has_closed_is_counted(clean):
 
 
 def test_a_file_with_one_partition_after_another_replays_the_same(clean):
-    assert replayed(RECORDS[0::3] + RECORDS[1::3] + RECORDS[2::3])[1] == clean
+    batches = [batch for first in range(3) for batch in batched(RECORDS[first::3], "test")]
+    assert list(Replay(config()).verdicts(batches)) == clean
 
 
 @pytest.mark.parametrize("ahead", [240, 3 * 3600, 10 * 365 * 86400])

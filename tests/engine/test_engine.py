@@ -65,6 +65,18 @@ def test_a_lasting_change_becomes_the_new_normal():
     assert all(entry.service != "mail" for verdict in verdicts for entry in verdict.ranking)
 
 
+def test_an_incident_that_lasts_half_a_baseline_joins_it():
+    rng, records = np.random.default_rng(0), []
+    for row in range(640):
+        wait = rng.normal(0.01, 0.001) + 0.1 * (row >= 120) + 0.5 * (row >= 630)
+        records.append(record("disk_wait_seconds", 15 * row, wait, service="db"))
+        records.append(record("request_seconds", 15 * row, rng.normal(wait, 0.001), service="web"))
+    adaptive = {"name": "latency", "series": LATENCY_SLO["series"]}
+    last = replayed(records, slos=[adaptive], baseline="2h")[1][-1]
+    assert (last.onset, last.status) == (T + 630 * 15, "found")
+    assert last.outcome.before == pytest.approx(0.11, abs=0.005)
+
+
 def test_a_stream_that_resumes_after_a_year_is_followed():
     old = [record("request_seconds", -365 * 86400 + 15 * n, 0.1, service="web") for n in range(9)]
     assert replayed([*old, *slow_database()])[1] == replayed(slow_database())[1]

@@ -12,6 +12,10 @@ def slow_chain(api, db):
     return incident
 
 
+def first(diagnosis):
+    return diagnosis.ranking[0].service, diagnosis.ranking[0].score
+
+
 def test_a_callee_explains_its_callers_across_an_unmeasured_hop():
     incident = slow_chain(api=80, db=40)
     assert services(incident.diagnose())[0] == "api"
@@ -21,7 +25,8 @@ def test_a_callee_explains_its_callers_across_an_unmeasured_hop():
 
 
 def test_a_callee_that_barely_moved_explains_nothing():
-    assert services(slow_chain(api=200, db=3).diagnose(graph=CALLS))[0] == "api"
+    incident = slow_chain(api=200, db=3)
+    assert first(incident.diagnose(graph=CALLS)) == ("api", incident.diagnose().ranking[0].score)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +40,8 @@ def test_a_callee_that_barely_moved_explains_nothing():
     ids=["backwards", "cyclic", "partial", "unrelated"],
 )
 def test_a_wrong_graph_keeps_the_right_answer(graph):
-    assert services(slow_chain(api=40, db=80).diagnose(graph=graph))[0] == "db"
+    incident = slow_chain(api=40, db=80)
+    assert first(incident.diagnose(graph=graph)) == ("db", incident.diagnose().ranking[0].score)
 
 
 def test_without_a_graph_the_nesting_of_latencies_shows_the_callee():

@@ -39,8 +39,10 @@ def test_two_causes_on_one_chain_split_the_change(method):
 
 
 def test_a_structure_that_misses_the_cause_rules_nothing_out():
-    diagnosis = chain(web=20, job=30).diagnose()
-    assert roles(diagnosis) == {"job": "cause"}
+    incident = chain(web=20, job=30)
+    assert roles(incident.diagnose()) == {"job": "cause"}
+    incident.add("cron/value", 8)
+    assert roles(incident.diagnose()) == {"job": "cause", "cron": "suspect"}
 
 
 def test_a_cause_is_found_among_more_series_than_are_modelled():

@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.pacing import Pacer
 
@@ -36,3 +38,14 @@ def test_silence_closes_the_last_rows_but_an_outage_does_not():
     cut_off.interrupted(now=40)
     assert quiet.watermark(9000, {A: 0}, now=40) == 9010
     assert cut_off.watermark(9000, {A: 0}, now=40) == 8970
+
+
+@pytest.mark.parametrize(
+    "excuse", [lambda pacer: pacer.delivered(B, None, 50), lambda pacer: pacer.interrupted(50)]
+)
+def test_a_partition_that_delivered_or_could_not_is_still_waited_for(excuse):
+    pacer = Pacer(lateness=30)
+    pacer.delivered(B, 1000, now=0)
+    pacer.watermark(9000, {B: 5}, now=0)
+    excuse(pacer)
+    assert pacer.watermark(9000, {B: 5}, now=61) == 970

@@ -216,6 +216,15 @@ def test_no_secret_reaches_a_log_or_the_saved_state(hook, caplog):
         assert SECRET not in caplog.text + repr(outbox.saved())
 
 
+def test_an_unforeseen_error_is_logged_without_its_message(caplog):
+    log = Log()
+    log.send = lambda _: int(SECRET)
+    with outbox_for(log) as outbox:
+        outbox.add(found())
+        eventually(lambda: "ValueError" in caplog.text or SECRET in caplog.text)
+    assert SECRET not in caplog.text
+
+
 @pytest.mark.process
 def test_httpx_is_not_imported_until_something_is_sent():
     code = "import sys, rootward.publish.sinks; sys.exit('httpx' in sys.modules)"

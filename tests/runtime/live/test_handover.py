@@ -82,3 +82,8 @@ def test_receipts_fit_in_an_offsets_metadata():
     note = OwnerNote("f" * 32, 1000, receipts_after(verdicts, [Pager("chat")]))
     assert len(note.receipts) == MOST_RECEIPTS
     assert len(msgspec.json.encode(note)) < 4096
+
+
+def test_the_note_of_a_released_version_is_still_read():
+    note = msgspec.json.decode(b'{"tenure":"a","partitions":4,"receipts":{"b":2}}', type=OwnerNote)
+    assert note == OwnerNote("a", 4, {"b": 2})

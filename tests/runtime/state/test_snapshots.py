@@ -2,16 +2,18 @@ import random
 import zipfile
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
+from rootward.engine.engine import Engine
 from rootward.ingest.recording import batched, read_recording
 from rootward.model.errors import InputError
 from rootward.runtime.state.archive import DamagedError, read_snapshot, write_snapshot
 from rootward.runtime.state.snapshot_store import SnapshotStore
 from rootward.simulate import shop
 from tests.support.snapshots import resumed, snapshot_after
-from tests.support.streams import LATENCY_SLO, held, replayed, slow_database
+from tests.support.streams import LATENCY_SLO, config, held, replayed, slow_database
 
 RECORDS = list(slow_database(rows=260))
 MID_INCIDENT = 7 * 190
@@ -38,6 +40,22 @@ def test_a_stop_at_any_record_changes_no_verdict(tmp_path, seed):
     assert any(verdict.state == "resolved" for verdict in before + after)
 
 
+@pytest.mark.parametrize("row", [163, 210], ids=["pending", "recovering"])
+def test_a_stop_in_a_run_of_rows_delays_no_verdict(row):
+    snapshot, before = snapshot_after(RECORDS[: 7 * row])
+    assert snapshot.shard.engine.watches[0].streak
+    _, after = resumed(snapshot, batched(RECORDS[7 * row :], "test"))
+    assert before + after == replayed(RECORDS)[1]
+
+
+def test_a_restored_engine_holds_all_that_was_saved(path):
+    saved, engine = read_snapshot(path).shard.engine, Engine(config())
+    engine.restore(saved)
+    np.testing.assert_equal(
+        *(msgspec.to_builtins(one, enc_hook=np.ndarray.tolist) for one in (engine.saved(), saved))
+    )
+
+
 def test_any_flipped_bit_or_cut_is_noticed_or_harmless(path):
     whole, rng = path.read_bytes(), random.Random(0)
     expected = resumed(read_snapshot(path), batched(RECORDS[MID_INCIDENT:], "test"))[1]
@@ -53,6 +71,13 @@ def test_any_flipped_bit_or_cut_is_noticed_or_harmless(path):
         else:
             assert resumed(snapshot, batched(RECORDS[MID_INCIDENT:], "test"))[1] == expected
     assert noticed > 40
+
+
+def test_damage_that_only_shortens_an_array_is_noticed(path):
+    series, rows = read_snapshot(path).shard.reports[0].chart_data.values.shape
+    path.write_bytes(path.read_bytes().replace(b"(%d, %d)" % (series, rows), b"(1, %d)" % rows))
+    with pytest.raises(DamagedError):
+        read_snapshot(path)
 
 
 def test_a_snapshot_from_a_newer_version_is_refused_untouched(tmp_path):
@@ -105,3 +130,22 @@ def test_the_snapshot_and_recording_of_format_1_still_open():
     run, verdicts = resumed(snapshot, read_recording(FIXTURES / "rest.jsonl.gz"))
     assert (verdicts[-1].id, verdicts[-1].state) == (report.verdict.id, "resolved")
     assert np.isfinite(held(run, 'disk_wait_seconds{service="db"}')).sum() == 260
+
+
+def stored_fields(path):
+    """Each field's place and value, as the file has them."""
+
+    def walk(node, place):
+        if isinstance(node, dict | list):
+            for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+                yield from walk(child, (*place, key))
+        else:
+            yield place, repr(node)
+
+    with np.load(path) as arrays:
+        return set(walk(msgspec.msgpack.decode(arrays["contents"].tobytes()), ()))
+
+
+def test_no_field_of_format_1_is_lost_to_a_default(tmp_path):
+    write_snapshot(tmp_path / "again.npz", read_snapshot(FIXTURES / "snapshot.npz"))
+    assert stored_fields(FIXTURES / "snapshot.npz") - stored_fields(tmp_path / "again.npz") == set()
