@@ -20,6 +20,11 @@ def test_a_counter_restarts_from_zero_and_its_first_value_is_no_increase():
     assert_allclose(increases([100, 130, 10, 40])[0], [np.nan, 30, 10, 30])
 
 
+@pytest.mark.parametrize(("values", "expected"), [([5, 4], 4), ([5000, 4000], np.nan)])
+def test_only_a_small_counter_can_restart_to_over_half_of_its_total(values, expected):
+    assert_allclose(increases(values)[0][1], expected)
+
+
 def test_a_stale_marker_is_a_gap_and_not_a_reset():
     assert_allclose(increases([100, 130, "NaN", 170])[0], [np.nan, 30, np.nan, 20])
 

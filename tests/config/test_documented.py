@@ -6,7 +6,7 @@ from msgspec import inspect
 from rootward.config.schema import Config
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def keys_of(node):

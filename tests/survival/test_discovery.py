@@ -36,7 +36,7 @@ def test_the_printed_method_finds_the_true_parents_among_its_own(model):
 
 
 def test_the_order_of_columns_changes_nothing():
-    table = disks()
+    table = disks().assign(warmth=lambda disk: 2 * disk.heat)
     assert graph_of(table[table.columns[::-1]]) == graph_of(table)
 
 

@@ -147,6 +147,12 @@ def test_running_totals_become_rates(read):
     pd.testing.assert_frame_equal(frame, untouched)
 
 
+def test_a_total_that_loses_one_of_its_pods_has_a_gap_and_no_surge(read):
+    total = 300 + 15.0 * np.arange(ROWS) - 200 * (np.arange(ROWS) >= 30)
+    found = read(pd.DataFrame({"time": TIMES, "a/hits_total": total}))
+    assert found.has({"a/hits_total": [np.nan, *[1] * 29, np.nan, *[1] * 9]})
+
+
 def test_rates_that_kept_a_counters_name_are_left_alone(read):
     rng = np.random.default_rng(0)
     columns = {
