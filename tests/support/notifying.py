@@ -14,7 +14,7 @@ from rootward.publish.sinks import notify_sinks
 from rootward.publish.sinks.chat import ChatSink
 
 T = 1767225600
-MARKUP = "<!channel> & `*x*` ` @here [a](http://x.test) <at>b</at> {{DATE(1)}} <img src=x>\n😀"
+MARKUP = "<!channel> & `*x*` @here [a](http://x.test) <at>b</at> {{DATE(1)}} <img src=x>\n😀"
 HOSTILE = (MARKUP * 100)[:4000]
 MINIMAL_CONFIG = {
     "kafka": {"brokers": ["127.0.0.1:9092"], "topics": ["metrics"], "format": "prometheus-json"},

@@ -153,6 +153,7 @@ def _check_slack(body):
             assert block["type"] != "header"
             assert block["text"]["verbatim"], "names would be linked"
             assert all(line.count("`") % 2 == 0 for line in text.splitlines())
+            assert "*x*" not in re.sub("`[^`]*`", "", text), "a name has left its code span"
             text = re.sub(r"<https?://[^<>|]+\|Open the report>", "", text)
         _check_escaped(text)
 
