@@ -106,9 +106,8 @@ class SeriesTable:
     def _metric_type(self, labels: Labels, stated: MetricType | None) -> MetricType:
         if any(rule.matches(labels) for rule in self._config.gauges):
             return MetricType.GAUGE
-        if stated != MetricType.DELTA and any(
-            rule.matches(labels) for rule in self._config.counters
-        ):
+        is_listed = any(rule.matches(labels) for rule in self._config.counters)
+        if is_listed and stated != MetricType.DELTA:
             return MetricType.COUNTER
         if stated is not None:
             return stated

@@ -23,7 +23,7 @@ class Incident(Struct, frozen=True):
     alerts: tuple[Alert, ...] = ()
 
 
-class Transition(NamedTuple):
+class JobRequest(NamedTuple):
     action: Literal["review", "amend", "resolve"]
     incident: Incident
 
@@ -63,7 +63,7 @@ class Watch:
         self.ever_had_data |= not math.isnan(self.outcome)
         return breached
 
-    def update(self, row: Row) -> Transition | None:
+    def update(self, row: Row) -> JobRequest | None:
         breached = self.measure(row)
         if row.time <= self.settled_until:
             return None
@@ -82,35 +82,35 @@ class Watch:
         ):
             # Evidence grows fastest at first, so look again each time the incident doubles in age.
             self._next_review = max(2 * age, 1)
-            return Transition("review", self.incident)
+            return JobRequest("review", self.incident)
         return None
 
-    def add_alert(self, alert: Alert, now: float) -> Transition:
+    def add_alert(self, alert: Alert, now: float) -> JobRequest:
         if self.incident is None:
             return self._open(alert.started, now, (alert,))
         self.incident = replace(self.incident, alerts=(*self.incident.alerts, alert))
-        return Transition("amend", self.incident)
+        return JobRequest("amend", self.incident)
 
-    def end_alert(self, key: str) -> Transition | None:
+    def end_alert(self, key: str) -> JobRequest | None:
         if self.incident is None or all(alert.key != key for alert in self.incident.alerts):
             return None
         rest = tuple(alert for alert in self.incident.alerts if alert.key != key)
         self.incident = replace(self.incident, alerts=rest)
         if rest or (self._tracker.firing and not self._tracker.streak):
-            return Transition("amend", self.incident)
+            return JobRequest("amend", self.incident)
         # The alert has ended and the latest rows agree, so there is no need to wait any longer.
         self._tracker.firing, self._tracker.streak = False, 0
         return self._resolve(self.incident)
 
-    def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> Transition:
+    def _open(self, began: float, now: float, alerts: tuple[Alert, ...] = ()) -> JobRequest:
         name = "-".join(filter(None, (self.slo.name, self.scope, str(int(began)))))
         self.incident = Incident(name, self.slo.name, self.scope, min(began, now), alerts)
         self._next_review = max(2 * round((now - self.incident.opened) / self._step), 1)
-        return Transition("review", self.incident)
+        return JobRequest("review", self.incident)
 
-    def _resolve(self, incident: Incident) -> Transition:
+    def _resolve(self, incident: Incident) -> JobRequest:
         self.incident = None
-        return Transition("resolve", incident)
+        return JobRequest("resolve", incident)
 
     @property
     def services(self) -> set[str]:

@@ -9,7 +9,7 @@ from rootward.baseline.ring import History, Ring
 from rootward.baseline.rows import Row
 from rootward.config.schema import Config, Slo
 from rootward.detect.indicators import indicator_for
-from rootward.detect.watch import Transition, Watch
+from rootward.detect.watch import JobRequest, Watch
 from rootward.model.arrays import Ints
 from rootward.model.series import Labels, Series
 
@@ -72,13 +72,13 @@ class Watchlist:
             watch.measure(row._replace(time=time, values=values))
             self._outcomes[watch].append(round(time / self._config.step), np.array([watch.outcome]))
 
-    def update(self, number: int, row: Row) -> list[tuple[Watch, Transition]]:
-        transitions = []
+    def update(self, number: int, row: Row) -> list[tuple[Watch, JobRequest]]:
+        requests = []
         for watch, outcomes in self._outcomes.items():
-            if transition := watch.update(row):
-                transitions.append((watch, transition))
+            if request := watch.update(row):
+                requests.append((watch, request))
             outcomes.append(number, np.array([watch.outcome]))
-        return transitions
+        return requests
 
     def outcome_history(self, watch: Watch) -> History:
         return self._outcomes[watch].history()

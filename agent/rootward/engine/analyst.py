@@ -65,10 +65,8 @@ class Analyst:
                 return None
             how = "took too long" if isinstance(error, TimeoutError) else "failed"
             reason = f"The analysis {how}; the agent's log has more."
-            diagnosis, chart_data = (
-                Diagnosis(onset=None, status="inconclusive", reason=reason),
-                None,
-            )
+            diagnosis = Diagnosis(onset=None, status="inconclusive", reason=reason)
+            chart_data = None
         is_news = last is None or last.state != "firing" or _answer(last) != _answer(diagnosis)
         verdict = Verdict(
             id=incident.id,

@@ -9,7 +9,7 @@ from rootward.baseline.ring import BLOCK_ROWS, History
 from rootward.baseline.samples import Samples
 from rootward.baseline.store import SavedStore, Store
 from rootward.config.schema import Config
-from rootward.detect.watch import SavedWatch, Transition, Watch
+from rootward.detect.watch import JobRequest, SavedWatch, Watch
 from rootward.detect.watchlist import Watchlist, wanted_by_slos
 from rootward.engine.alert_mapping import outcome_of
 from rootward.engine.jobs import Amend, Job, Refresh, Resolve, Review, ScopeView
@@ -85,9 +85,7 @@ class Engine:
         return self._jobs([(watch, watch.add_alert(alert, self.store.time))])
 
     def alert_ended(self, key: str) -> list[Job]:
-        return self._jobs(
-            [(w, transition) for w in self.watches if (transition := w.end_alert(key))]
-        )
+        return self._jobs([(w, request) for w in self.watches if (request := w.end_alert(key))])
 
     def alerts(self) -> list[Alert]:
         return [alert for w in self.watches if w.incident for alert in w.incident.alerts]
@@ -109,12 +107,12 @@ class Engine:
         self.watches.catch_up(watch, self.store.ring.history(), self.store.last_row())
         return watch
 
-    def _jobs(self, transitions: Sequence[tuple[Watch, Transition]]) -> list[Job]:
-        if not transitions:
+    def _jobs(self, requests: Sequence[tuple[Watch, JobRequest]]) -> list[Job]:
+        if not requests:
             return []
         jobs: list[Job] = []
         history, by_scope = self.store.ring.history(), self._series_by_scope()
-        for watch, (action, incident) in transitions:
+        for watch, (action, incident) in requests:
             if action == "review":
                 series = _without_restated(by_scope[watch.scope], watch)
                 view = ScopeView(watch.scope, history, series, self._outcomes([watch]))

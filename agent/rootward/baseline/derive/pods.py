@@ -12,7 +12,7 @@ import numpy as np
 
 from rootward.baseline.derive.recipes import Recipe, rebuilt, with_metric
 from rootward.baseline.derive.rollouts import version_of
-from rootward.baseline.derive.spans import lifetimes
+from rootward.baseline.derive.spans import spans_of
 from rootward.baseline.window import Window
 from rootward.model.arrays import Floats
 from rootward.model.series import NAME, Series
@@ -35,7 +35,7 @@ def with_pods_joined(window: Window) -> Window:
         return window
     witnesses = {key: _witness(workloads, *key) for key in workloads}
     watched = {at for pods in witnesses.values() for own in pods.values() for at in own}
-    spans = lifetimes(window, sorted(watched))
+    spans = spans_of(window, sorted(watched))
     kept, recipes = dict(enumerate(window.series)), []
     for key, pods in workloads.items():
         own_labels = _pod_labels(window.series, pods)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from rootward.baseline.derive.spans import lifetimes
+from rootward.baseline.derive.spans import spans_of
 from rootward.baseline.window import Window
 from rootward.model.series import Labels
 from rootward.model.verdict import Rollout
@@ -42,7 +42,7 @@ def rollouts_near(window: Window, onset: float) -> dict[str, Rollout]:
     for (service, label, _), by_value in sorted(versions.items()):
         if len(by_value) < 2 or service in found:
             continue
-        spans = {value: lifetimes(window, own).values() for value, own in by_value.items()}
+        spans = {value: spans_of(window, own).values() for value, own in by_value.items()}
         began = sorted((min(rows)[0], value) for value, rows in spans.items() if rows)
         for (old_row, old), (row, new) in pairwise(began):
             is_near = -_LONGEST_LEAD_SECONDS <= times[row] - onset <= _LATEST_ROWS * step

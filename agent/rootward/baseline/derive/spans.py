@@ -4,16 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rootward.baseline.window import Window
-
-_SERIES_PER_READ = 256
+from rootward.baseline.window import Window, in_chunks
 
 
-def lifetimes(window: Window, positions: Sequence[int]) -> dict[int, tuple[int, int]]:
+def spans_of(window: Window, positions: Sequence[int]) -> dict[int, tuple[int, int]]:
     """The first and last row with a value, for those of the series that have any."""
     found: dict[int, tuple[int, int]] = {}
-    for start in range(0, len(positions), _SERIES_PER_READ):
-        some = np.array(positions[start : start + _SERIES_PER_READ], np.intp)
+    for some in in_chunks(np.array(positions, np.intp)):
         seen = ~np.isnan(window.read(some))
         some, seen = some[seen.any(axis=1)], seen[seen.any(axis=1)]
         first, last = seen.argmax(axis=1), seen.shape[1] - 1 - seen[:, ::-1].argmax(axis=1)

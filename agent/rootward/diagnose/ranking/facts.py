@@ -84,12 +84,9 @@ class IncidentFacts:
 
     def _on_one_pod(self, strength: Floats) -> Mask:
         single_pod = np.zeros(len(self.series), bool)
-        outcome_siblings = np.flatnonzero(self.outcome_siblings)
-        if (
-            len(of_pods := [i for i in outcome_siblings.tolist() if self.series[i].pod is not None])
-            > 1
-        ):
+        siblings = np.flatnonzero(self.outcome_siblings)
+        if len(of_pods := [i for i in siblings.tolist() if self.series[i].pod is not None]) > 1:
             lead = max(of_pods, key=strength.item)
-            if pod := odd_pod(self.series, strength, lead, outcome_siblings):
+            if pod := odd_pod(self.series, strength, lead, siblings):
                 single_pod[[i for i in of_pods if self.series[i].pod == pod]] = True
         return single_pod

@@ -34,6 +34,7 @@ class OwnerNote(Struct, frozen=True):
     """Committed with each offset, for the partition's next owner."""
 
     claim: str = field(name="tenure")
+    """New each time that a replica takes the partition over."""
     partitions: int
     """Of the topic, when the group first read it. Routers never use more."""
     receipts: Receipts
@@ -142,10 +143,10 @@ class Replica:
 
     def _commit(self, *, always: bool) -> None:
         """Soon after each delivery, since a crash repeats what no commit has recorded."""
-        committed = {at: self._offset_to_commit(at, claim) for at, claim in self._claims.items()}
-        notes = {at: note for at, (_, note) in committed.items()}
+        offsets = {at: self._offset_to_commit(at, claim) for at, claim in self._claims.items()}
+        notes = {at: note for at, (_, note) in offsets.items()}
         if self._commit_anyway.allows() or always or notes != self._notes:
-            self._group.commit(committed)
+            self._group.commit(offsets)
             self._notes = notes
 
     def _offset_to_commit(self, partition: Partition, claim: _Claim) -> CommittedOffset[OwnerNote]:

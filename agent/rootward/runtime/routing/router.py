@@ -87,12 +87,8 @@ class Router:
             future.get(timeout=_ACKNOWLEDGE_SECONDS)
 
     def _give_up_assignment(self) -> None:
-        assignment, producer, self._assignment, self._producer = (
-            self._assignment,
-            self._producer,
-            None,
-            None,
-        )
+        assignment, producer = self._assignment, self._producer
+        self._assignment = self._producer = None
         self._packer.pack()
         if assignment:
             assignment.close()

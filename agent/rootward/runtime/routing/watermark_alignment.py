@@ -47,15 +47,12 @@ class WatermarkAlignment:
         self, lags: Mapping[Partition, int], now: float, replaying: Container[Partition]
     ) -> list[Progress]:
         """Of each own partition."""
-        behind = self._behind(lags, now)
-        return [
-            Progress(at, self.reached[at], None, at in replaying)
-            if at in behind
-            else Progress(
-                at, self.reached[at], now - self._delivered_at[at], at in replaying and not lag
-            )
-            for at, lag in lags.items()
-        ]
+        behind, found = self._behind(lags, now), []
+        for at, lag in lags.items():
+            idle = None if at in behind else now - self._delivered_at[at]
+            is_stuck = bool(lag) and at not in behind
+            found.append(Progress(at, self.reached[at], idle, at in replaying and not is_stuck))
+        return found
 
     def _behind(self, lags: Mapping[Partition, int], now: float) -> dict[Partition, float]:
         """The time reached in each partition that is worth waiting for, whoever reads it."""
