@@ -121,7 +121,7 @@ def test_options_settle_what_is_ambiguous(read):
         (f"time;x\n{T};980\n{T + 1};1.020\n", r"line 3: '1.020'.*--decimal"),
         (b"\0\0\0", "not text"),
         (b"PK\x03\x04", "save the table as CSV"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut off"),
         (b"PAR1 and no more", "Parquet"),
     ],
     ids=lambda value: repr(value)[:30],
