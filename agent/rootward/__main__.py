@@ -1,5 +1,5 @@
 import sys
 
-from rootward.cli import main
+from rootward.cli import entry_point
 
-sys.exit(main())
+sys.exit(entry_point())
