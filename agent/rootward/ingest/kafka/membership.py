@@ -108,7 +108,8 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         if self._look_for_topics.allows() or not self._consumer.subscription():
             self._subscribe()
         # The client joins anew if its join ends between two polls, so leave no gap between them.
-        self._consumer.poll(_JOIN_MS if self._rebalancing else 0)
+        # Unlike the consumer's own poll, this one waits only while there is a join to wait for.
+        self._consumer._coordinator.poll(timeout_ms=_JOIN_MS)
         if self._rebalancing:
             return False
         if self._probe.allows():

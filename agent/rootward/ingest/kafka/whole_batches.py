@@ -1,8 +1,8 @@
 """Makes kafka-python hand over each record batch whole and still compressed.
 
 Left to itself the client inflates a batch without any limit, stops for good at a damaged one, and
-spends more time on each record than the rest of the agent does. This is the one place that reaches
-into the client, and the reason that its minor version is pinned.
+spends more time on each record than the rest of the agent does. This and `membership` reach
+into the client, which is why its minor version is pinned.
 """
 
 from collections.abc import Iterator
