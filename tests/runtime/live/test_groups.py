@@ -33,8 +33,12 @@ class Router(Agent):
         super().start()
 
 
+def has_partitions(process, count):
+    return process.output.rpartition("has assigned ")[2].startswith(f"{count} ")
+
+
 def has_half_the_partitions(process):
-    return process.output.rpartition("has assigned ")[2].startswith("2 ")
+    return has_partitions(process, 2)
 
 
 class Fleet(ExitStack):
@@ -321,8 +325,12 @@ def test_an_owner_keeps_its_baseline_through_an_outage(broker, tmp_path):
     cluster = Cluster(f"127.0.0.1:{broker.port}")
     with Receiver() as chat, Fleet(cluster, tmp_path, chat) as fleet:
         owner, standby, rest = open_an_incident(fleet)
+        eventually(fleet.receipts)
+        # Both sessions end in the outage, and a standby that is back first may take over.
+        assert standby.stop() == 0
+        eventually(lambda: has_partitions(owner, 4))
         with frozen_past_a_session(broker):
-            eventually(lambda: not any(one.value("kafka_connected") for one in (owner, standby)))
+            eventually(lambda: not owner.value("kafka_connected"))
         end_the_incident(fleet, rest)
         assert "handing over" not in owner.output
 
