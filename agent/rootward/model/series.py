@@ -35,6 +35,14 @@ class Signal(IntEnum):
     OTHER = 6
 
 
+class Origin(Struct, frozen=True, gc=False):
+    """Where a series was measured, by its own labels. For an outbound call, at the caller."""
+
+    pod: str | None = None
+    node: str | None = None
+    zone: str | None = None
+
+
 class Series(Struct, frozen=True, gc=False):
     name: str
     """Unique, and as the user would write it: `web/latency` or `up{service="web"}`."""
@@ -56,6 +64,11 @@ class Series(Struct, frozen=True, gc=False):
     version_label: str | None = None
     is_orphan: bool = False
     """It is about an object that belongs to no known workload."""
+    is_node: bool = False
+    """`service` is the name of a node."""
+    uses: str | None = None
+    """The store or broker that its service is seen to use."""
+    origin: Origin = Origin()
 
     @property
     def per_second(self) -> bool:

@@ -8,6 +8,28 @@ from msgspec import Struct
 VerdictStatus = Literal["found", "inconclusive", "insufficient_data"]
 Role = Literal["cause", "suspect", "symptom", "bystander"]
 State = Literal["firing", "resolved"]
+EntityKind = Literal["service", "node", "zone", "dependency", "traffic"]
+
+AT_OR_BEHIND = "at_or_behind"
+FINDINGS = {
+    "rollout": "a new version is at fault",
+    "config_change": "its configuration changed",
+    "oom_kill": "it is being killed for lack of memory",
+    "crash_loop": "it keeps crashing",
+    "down": "it is down",
+    "cpu_throttling": "its CPU is throttled",
+    "saturation": "it is short of a resource",
+    "memory_leak": "it is running out of memory",
+    "cache_misses": "its cache is missing",
+    "lock_contention": "it is waiting for locks",
+    "pool_exhausted": "its pool is exhausted",
+    "noisy_neighbour": "it is taking its node from its neighbours",
+    "network": "its network is losing packets",
+    "retry_storm": "it is flooding its callees with calls",
+    "traffic_surge": "it gets far more requests than usual",
+    AT_OR_BEHIND: "the trouble starts here or in something unmonitored behind it",
+}
+"""Each finding, and what it says of an entity."""
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -23,6 +45,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     """The values are the rate of a counter."""
     unit: str | None = None
     """As the producer states it, in UCUM: `s`, `ms`, `By`."""
+    onset: float | None = None
+    """When this series began to change, which may be before the outcome did."""
 
 
 class Rollout(Struct, frozen=True, kw_only=True):
@@ -35,8 +59,15 @@ class Rollout(Struct, frozen=True, kw_only=True):
 
 
 class RankedService(Struct, frozen=True, kw_only=True):
+    kind: EntityKind = "service"
+    """A dependency is called, but not monitored."""
     service: str
+    """The entity's own name, whatever its kind. For traffic, the service where it enters."""
     role: Role
+    finding: str = AT_OR_BEHIND
+    """What happened there, such as `rollout` or `oom_kill`. Later releases may add others."""
+    slice: dict[str, str] | None = None
+    """The label values to which the trouble is confined, such as a route, tenant or version."""
     score: float
     """From 0 to 1. It orders the services; it is not a probability."""
     share: float | None
@@ -62,6 +93,9 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     onset: float | None
     status: VerdictStatus
     reason: str
+    confidence: float | None = None
+    """From 0 to 1: the calibrated probability that the ranking's first entry is the place to look.
+    Null without a ranking."""
     outcome: Evidence | None = None
     ranking: tuple[RankedService, ...] = ()
     skipped: tuple[Skipped, ...] = ()

@@ -28,6 +28,12 @@ def callee_of(series: Series, services: Container[str]) -> str | None:
     return min((name for name in named if name in services), default=None)
 
 
+def calls_of(series: Series) -> list[tuple[str, str]]:
+    """The (caller, callee) pairs that the catalogue reads in it."""
+    calls = (series.caller, series.service), (series.service, series.uses)
+    return [(caller, callee) for caller, callee in calls if caller and callee and caller != callee]
+
+
 def calls_in(
     series: Sequence[Series], given: Sequence[tuple[str, str]] = ()
 ) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ unnamed: unknown|unknown_service.*|none|<none>|PassthroughCluster|BlackHoleClust
 # Where a series says these, unless its exporter's rule gives other labels.
 namespace: [k8s_namespace_name, namespace, kubernetes_namespace]
 node: [k8s_node_name, node, node_name, kubernetes_node]
-zone: [label_topology_kubernetes_io_zone, topology_kubernetes_io_zone, cloud_availability_zone, availability_zone]
+zone: [label_topology_kubernetes_io_zone, topology_kubernetes_io_zone, cloud_availability_zone, availability_zone, az, zone]
 version: [service_version, app_version, app_kubernetes_io_version, version, container_image_tag, image, revision, pod_template_hash]
 incidental: [endpoint, metrics_path, prometheus]
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from rootward.model.naming import POD_NAME_LABELS, Naming, written
-from rootward.model.series import NAME, Labels
+from rootward.model.series import NAME, Labels, Origin
 from rootward.topology import target
 from rootward.topology.catalogue import Exporter, Rule, catalogue
 
@@ -68,6 +68,14 @@ class Layout:
         if (metric := self._metrics.get(values := self._values(labels))) is None:
             metric = self._metrics[values] = written({key: labels[key] for key in self._shown})
         return metric
+
+    def origin(self, labels: Labels) -> Origin:
+        get = labels.get
+        zone = get(self.zone or "")
+        # A DNS server's `zone` is a domain, which ends in a dot.
+        return Origin(
+            get(self.pod or ""), get(self.node or ""), None if zone and zone[-1] == "." else zone
+        )
 
 
 def _hidden(

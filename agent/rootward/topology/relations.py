@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 
 from rootward.model.series import Series
-from rootward.topology.directory import Directory
+from rootward.topology.calls import calls_of
 from rootward.topology.names import unqualified
-from rootward.topology.topology import Placed, Topology
+from rootward.topology.topology import Topology
 from rootward.topology.versions import TEMPLATE_HASH, container_of, version_of
 
 
@@ -42,20 +42,20 @@ def relations_of(topology: Topology, scope: str | None, ignored: Container[int] 
         series, subject, layout = placed
         if subject.about is None or series.is_orphan:
             continue
-        is_node, node = directory.is_node(subject.about), series.labels.get(layout.node or "")
+        is_node, node = series.is_node, series.origin.node
         if node := series.service if is_node else node and directory.node(node):
-            nodes[node] = nodes.get(node) or series.labels.get(layout.zone or "")
+            nodes[node] = nodes.get(node) or series.origin.zone
         if is_node:
             continue
         reporter = series.caller if layout.is_outbound else series.service
-        if reporter and (pod := series.labels.get(layout.pod or "")):
+        if reporter and (pod := series.origin.pod):
             workloads[reporter].pods[pod] = workloads[reporter].pods.get(pod) or node or None
         if at in ignored:
             continue
         active[series.service].append(series)
         if reporter:
             workloads[reporter].kind = "service"
-        for caller, callee in _calls(placed, directory):
+        for caller, callee in calls_of(series):
             workloads[caller].callees.add(callee)
             active.setdefault(caller, [])
             active.setdefault(callee, [])
@@ -64,15 +64,6 @@ def relations_of(topology: Topology, scope: str | None, ignored: Container[int] 
     return Relations(
         {name: workloads[name] for name in sorted(active)}, dict(sorted(nodes.items()))
     )
-
-
-def _calls(placed: Placed, directory: Directory) -> list[tuple[str, str]]:
-    series, uses = placed.series, placed.subject.uses
-    calls = (
-        (series.caller, series.service),
-        (series.service, directory.name(uses) if uses else None),
-    )
-    return [(caller, callee) for caller, callee in calls if caller and callee and caller != callee]
 
 
 def _versions(own: Iterable[Series]) -> list[str]:

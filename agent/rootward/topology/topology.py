@@ -25,14 +25,18 @@ class _Group(Struct, gc=False, eq=False):
     subject: Subject
     service: str | None = None
     caller: str | None = None
+    uses: str | None = None
+    is_node: bool = False
     size: int = 0
 
-    def take_names(self, name: Callable[[Mention], str | None]) -> bool:
+    def take_names(self, name: Callable[[Mention], str | None], directory: Directory) -> bool:
         """Whether they have changed."""
-        before, about, caller = (self.service, self.caller), self.subject.about, self.subject.caller
-        self.service = name(about) if about else None
-        self.caller = name(caller) if caller else None
-        return before != (self.service, self.caller)
+        before, subject = (self.service, self.caller, self.uses, self.is_node), self.subject
+        self.service, self.caller, self.uses = (
+            name(one) if one else None for one in (subject.about, subject.caller, subject.uses)
+        )
+        self.is_node = bool(subject.about and directory.is_node(subject.about))
+        return before != (self.service, self.caller, self.uses, self.is_node)
 
 
 class Placed(NamedTuple):
@@ -76,13 +80,17 @@ class Topology:
             layout.process,
             layout.version,
             group.service is None and subject.about is not None,
+            group.is_node,
+            group.uses,
+            layout.origin(labels),
         )
 
     def _open(self, subject: Subject) -> _Group:
         group = self._groups[subject] = _Group(subject)
         for claim in subject.claims:
             self._claim(subject.scope, claim)
-        group.take_names(self.directory(subject.scope).name)
+        directory = self.directory(subject.scope)
+        group.take_names(directory.name, directory)
         return group
 
     def _claim(self, scope: str | None, claim: Claim) -> None:
@@ -127,7 +135,8 @@ class Topology:
         changed = {
             group
             for subject, group in self._groups.items()
-            if subject.scope in namers and group.take_names(namers[subject.scope])
+            if subject.scope in namers
+            and group.take_names(namers[subject.scope], self.directory(subject.scope))
         }
         renamed = (
             [at for at, group in self._group_at.items() if group in changed] if changed else []
@@ -139,6 +148,8 @@ class Topology:
                 service=group.service or one.labels[NAME] or one.name,
                 caller=group.caller,
                 is_orphan=group.service is None and group.subject.about is not None,
+                is_node=group.is_node,
+                uses=group.uses,
             )
         return renamed
 
