@@ -1,13 +1,14 @@
-"""The live agent on real services: ten quiet minutes, then every fault in every service.
+"""The live agent on real services: quiet minutes, then every fault in every service.
 
-PostgreSQL also has a table locked, twice.
+Each fault of a store comes twice.
 
-python -m benchmarks.testbed run FOLDER      29 minutes; saves the run there and scores it
+python -m benchmarks.testbed run FOLDER      33 minutes; saves the run there and scores it
 python -m benchmarks.testbed score FOLDER    scores the saved runs again, by replay
 """
 
 import argparse
 import random
+import signal
 import tempfile
 import time
 from itertools import product
@@ -17,29 +18,34 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from tests.testbed.agreement import CHECKS, differences
-from tests.testbed.layout import NOISY, POSTGRES, SERVICES
-from tests.testbed.rig import FAULTS, rig
+from tests.testbed.layout import NOISY, SERVICES
+from tests.testbed.rig import SERVICE_FAULTS, STORE_FAULTS, rig
 from tests.testbed.runs import Fault, Run, top_of
 
-QUIET_SECONDS, FAULT_SECONDS, PAUSE_SECONDS = 600, 20, 30
+FAULT_SECONDS, GAP_SECONDS = 20, 30
+KINDS = [*SERVICE_FAULTS, *STORE_FAULTS]
+TARGETS = [name for name in SERVICES if name != NOISY]
 
 
-def run_live(folder: Path) -> Path:
-    plan = list(product(FAULTS, [name for name in SERVICES if name != NOISY]))
-    plan += [("lock", POSTGRES)] * 2
+def run_live(folder: Path, quiet_minutes: float, kinds: list[str], services: list[str]) -> Path:
+    faults = [*product(SERVICE_FAULTS, services), *STORE_FAULTS.items(), *STORE_FAULTS.items()]
+    plan = [(kind, service) for kind, service in faults if kind in kinds]
     random.shuffle(plan)
+    # As on Ctrl-C, the fault is undone and the servers are stopped.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}.run"
-    longest = QUIET_SECONDS + len(plan) * (FAULT_SECONDS + PAUSE_SECONDS) + 300
+    longest = quiet_minutes * 60 + len(plan) * (FAULT_SECONDS + GAP_SECONDS) + 300
     with tempfile.TemporaryDirectory() as scratch, rig(Path(scratch), longest) as testbed:
-        time.sleep(QUIET_SECONDS)
+        time.sleep(quiet_minutes * 60)
         for kind, service in plan:
             print(f"{time.strftime('%X')} {kind} in {service}", flush=True)
             testbed.inject(kind, service, FAULT_SECONDS)
-            time.sleep(PAUSE_SECONDS - 8)
+            time.sleep(GAP_SECONDS - 8)
             # Saving after each fault keeps most of a run that is cut short.
             testbed.run().save(path)
-            time.sleep(max(0, testbed.faults[-1].end + PAUSE_SECONDS - time.time()))
+            time.sleep(max(0, testbed.faults[-1].end + GAP_SECONDS - time.time()))
     return path
 
 
@@ -57,14 +63,18 @@ def outcome(fault: Fault, verdicts: list[dict]) -> tuple[str, list[bool]]:
 
 def print_verdicts(title: str, run: Run, verdicts: list[dict]) -> None:
     print(f"\n## {title}\n")
-    print("| Right | Fault | Trigger | First answer | Last answer | Reason |\n" + "|---" * 6 + "|")
-    totals = np.zeros(3, int)
+    print("| Right | Wrong `found` | Fault | Trigger | First answer | Last answer | Reason |")
+    print("|---" * 7 + "|")
+    totals = np.zeros(4, int)
     for fault in run.faults:
         row, marks = outcome(fault, verdicts)
-        totals += marks
-        print(f"| {'yes' if marks[1] else 'NO'} | {fault.kind} in {fault.service} | {row} |")
-    first, last, ranked = totals
+        wrong = ", ".join(sorted(fault.wrongly_found(verdicts)))
+        totals += [*marks, bool(wrong)]
+        right = "yes" if marks[1] else "NO"
+        print(f"| {right} | {wrong} | {fault.kind} in {fault.service} | {row} |")
+    first, last, ranked, misled = totals
     print(f"\nOf {len(run.faults)} faults: named {last}, at once {first}, ranked first {ranked}.")
+    print(f"Faults with a wrong `found` in any revision of any of their incidents: {misled}.")
     stray = {v["id"]: v["alerted"] for v in verdicts if not any(f.covers(v) for f in run.faults)}
     quiet = sum(alerted < run.faults[0].start for alerted in stray.values())
     minutes = (run.faults[0].start - run.started) / 60
@@ -85,11 +95,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["run", "score"])
     parser.add_argument("folder", type=Path)
-    arguments = parser.parse_args()
-    is_live = arguments.action == "run"
-    paths = [run_live(arguments.folder)] if is_live else sorted(arguments.folder.glob("*.run"))
-    if not paths:
-        parser.error(f"{arguments.folder} holds no saved run")
+    parser.add_argument("--quiet-minutes", type=float, default=10)
+    parser.add_argument("--faults", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--services", nargs="+", choices=TARGETS, default=TARGETS)
+    given = parser.parse_args()
+    if not given.quiet_minutes >= 0:
+        parser.error("--quiet-minutes must be 0 or more")
+    if given.action == "run":
+        paths = [run_live(given.folder, given.quiet_minutes, given.faults, given.services)]
+    elif not (paths := sorted(given.folder.glob("*.run"))):
+        parser.error(f"{given.folder} holds no saved run")
     for path in paths:
         run = Run.load(path)
         replayed, window = run.replay()

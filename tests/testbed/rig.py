@@ -19,9 +19,10 @@ from tests.testbed.broker import Broker
 from tests.testbed.exporters import JOBS, exporter, stated_types
 from tests.testbed.layout import FRONT, POSTGRES, REDIS, REQUESTS_PER_SECOND, SERVICES
 from tests.testbed.runs import Fault, Run
-from tests.testbed.stores import hold_lock, postgres, redis
+from tests.testbed.stores import hold_lock, postgres, redis, without_index
 
-FAULTS = ("delay", "errors", "burn", "restart")
+SERVICE_FAULTS = ("delay", "errors", "burn", "restart")
+STORE_FAULTS = {"lock": POSTGRES, "slow-query": POSTGRES, "pause": REDIS}
 SETTINGS = {
     "step": "1s",
     "lateness": "3s",
@@ -49,7 +50,8 @@ SETTINGS = {
 
 @dataclass
 class Rig:
-    services: dict[str, Process]
+    processes: dict[str, Process]
+    """Of the services and Redis."""
     ports: dict[str, int]
     """Of the services, stores and exporters."""
     prometheus: Prometheus
@@ -64,10 +66,16 @@ class Rig:
         start = time.time()
         if kind == "lock":
             hold_lock(self.ports[service], seconds)
+        elif kind == "slow-query":
+            with without_index(self.ports[service]):
+                time.sleep(seconds)
+        elif kind == "pause":
+            with self.processes[service].frozen():
+                time.sleep(seconds)
         elif kind == "restart":
-            self.services[service].stop(signal.SIGKILL)
+            self.processes[service].stop(signal.SIGKILL)
             time.sleep(seconds)
-            self.services[service].start()
+            self.processes[service].start()
         else:
             url = f"http://127.0.0.1:{self.ports[service]}/{kind}/{seconds}"
             httpx.post(url, timeout=30, trust_env=False).raise_for_status()
@@ -101,10 +109,10 @@ def rig(folder, seconds):
             return stack.enter_context(Process(command, folder / f"{log}.log", port, env))
 
         stack.enter_context(postgres(folder, ports[POSTGRES]))
-        stack.enter_context(redis(folder, ports[REDIS]))
+        processes = {REDIS: stack.enter_context(redis(folder, ports[REDIS]))}
         for subject, job in JOBS.items():
             ports[job] = stack.enter_context(exporter(subject, folder, ports)).port
-        services = {
+        processes |= {
             name: start("service", name, json.dumps(ports), log=name, port=ports[name])
             for name in SERVICES
         }
@@ -116,7 +124,7 @@ def rig(folder, seconds):
             Agent(folder, SETTINGS, format="remote-write", **broker.settings)
         )
         eventually(lambda: agent.value("slo_state", slo="latency", state="ok"))
-        yield Rig(services, ports, prometheus, agent, broker, records, [], time.time())
+        yield Rig(processes, ports, prometheus, agent, broker, records, [], time.time())
 
 
 def _scraping(ports, write_url):

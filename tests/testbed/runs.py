@@ -33,6 +33,11 @@ class Fault(NamedTuple):
     def is_named_by(self, verdict):
         return verdict["status"] == "found" and top_of(verdict) == self.service
 
+    def wrongly_found(self, verdicts):
+        """The others that were `found`, in any revision of any incident that the fault opened."""
+        found = filter(lambda verdict: verdict["status"] == "found", verdicts)
+        return {top_of(verdict) for verdict in found if self.covers(verdict)} - {self.service}
+
 
 def top_of(verdict):
     return verdict["ranking"][0]["service"] if verdict["ranking"] else None

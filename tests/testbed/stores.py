@@ -14,6 +14,9 @@ from tests.testbed.layout import POSTGRES, REDIS
 
 _POOL_SIZE = 8
 _LOCK_TIMEOUT = "200ms"
+# Enough that reading them all adds tens of milliseconds to a query.
+_ROWS = 1_000_000
+_CREATE_INDEX = "CREATE INDEX CONCURRENTLY accounts_id ON accounts (id)"
 _QUERIES = {
     POSTGRES: r"UPDATE accounts SET paid = paid + 1 WHERE id = {key} \g \echo :ERROR",
     REDIS: "INCR item:{key}",
@@ -35,9 +38,13 @@ def _client(store, port):
     return [_postgres_program("psql"), "--no-psqlrc", "--quiet", postgres_url(port)]
 
 
-def _sql(port, statements):
-    command = [*_client(POSTGRES, port), "--command", statements]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+def sql(port, *statements):
+    """Their output. Each is its own transaction, and waits for locks as long as it takes."""
+    command = [*_client(POSTGRES, port), "--tuples-only", "--set=ON_ERROR_STOP=1"]
+    command += [f"--command={statement}" for statement in ("SET lock_timeout = 0", *statements)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
 
 
 @contextmanager
@@ -56,8 +63,11 @@ def postgres(folder, port):
         ]
         server = Process(command, folder / "postgres.log", port)
         try:
-            table = "CREATE TABLE accounts AS SELECT generate_series(0, 99) AS id, 0 AS paid"
-            eventually(lambda: _sql(port, table).returncode == 0)
+            is_ready = [_postgres_program("pg_isready"), "--quiet", "--dbname", postgres_url(port)]
+            eventually(lambda: subprocess.call(is_ready) == 0)
+            table = f"CREATE TABLE accounts AS SELECT generate_series(0, {_ROWS}) AS id, 0 AS paid"
+            # Left to itself, it would vacuum and write out the new table in the middle of a run.
+            sql(port, table, "VACUUM ANALYZE accounts", _CREATE_INDEX, "CHECKPOINT")
             yield
         finally:
             # After SIGTERM it would wait for its clients to leave.
@@ -71,8 +81,17 @@ def redis(folder, port):
 
 def hold_lock(port, seconds):
     """As a careless migration would. Queries wait for the table, and then give up."""
-    held = _sql(port, f"SET lock_timeout = 0; LOCK accounts; SELECT pg_sleep({seconds})")
-    assert held.returncode == 0, held.stderr
+    sql(port, f"LOCK accounts; SELECT pg_sleep({seconds})")
+
+
+@contextmanager
+def without_index(port):
+    """Each query reads the whole table. Neither the drop nor the rebuild locks queries out."""
+    sql(port, "DROP INDEX CONCURRENTLY accounts_id")
+    try:
+        yield
+    finally:
+        sql(port, _CREATE_INDEX)
 
 
 class Pool:

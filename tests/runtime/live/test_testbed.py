@@ -1,17 +1,24 @@
-"""One run of the testbed, with one fault. `benchmarks/testbed.py` has the full set."""
+"""One run of the testbed, with one fault, and the stores' faults alone.
+
+`benchmarks/testbed.py` has the full set.
+"""
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from rootward.model.series import NAME
-from tests.support.processes import eventually
+from tests.support.processes import eventually, free_port
 from tests.testbed.agreement import CHECKS, differences
 from tests.testbed.exporters import JOBS, NODE
 from tests.testbed.layout import POSTGRES, REDIS
 from tests.testbed.rig import rig
+from tests.testbed.runs import Fault
+from tests.testbed.stores import Pool, postgres, redis, sql, without_index
 
 pytestmark = [pytest.mark.process, pytest.mark.xdist_group("testbed")]
 
@@ -80,3 +87,40 @@ def test_series_go_to_the_store_or_node_unless_they_are_the_exporters_own(window
                 services["measured"].add(series.service)
     expected = os.uname().nodename if subject == NODE else subject
     assert services == {"measured": {expected}, "own": {JOBS[subject]}}
+
+
+def test_queries_read_the_whole_table_until_the_fault_is_interrupted(tmp_path):
+    port, explain = free_port(), "EXPLAIN UPDATE accounts SET paid = paid + 1 WHERE id = 7"
+    with postgres(tmp_path, port):
+        assert "Index Scan" in sql(port, explain)
+        with suppress(InterruptedError), without_index(port):
+            assert "Seq Scan" in sql(port, explain)
+            assert Pool(POSTGRES, port).update(7)
+            raise InterruptedError
+        assert "Index Scan" in sql(port, explain)
+
+
+def test_a_query_waits_for_a_paused_redis_and_is_then_answered(tmp_path):
+    with ThreadPoolExecutor() as threads, redis(tmp_path, free_port()) as server:
+        pool = Pool(REDIS, server.port)
+        assert pool.update(7)
+        with server.frozen():
+            waiting = threads.submit(pool.update, 7)
+            eventually(server.has_unread_request)
+            assert not wait([waiting], timeout=0.5).done
+        assert waiting.result(60)
+
+
+def test_a_wrong_found_counts_in_any_revision_of_any_incident_of_the_fault():
+    revisions = [
+        ("first", 110, "found", "payments"),
+        ("first", 110, "inconclusive", "web"),
+        ("first", 110, "found", POSTGRES),
+        ("second", 115, "found", "orders"),
+        ("later", 200, "found", "stock"),
+    ]
+    verdicts = [
+        {"id": incident, "alerted": alerted, "status": status, "ranking": [{"service": top}]}
+        for incident, alerted, status, top in revisions
+    ]
+    assert Fault("lock", POSTGRES, 100, 120).wrongly_found(verdicts) == {"payments", "orders"}
