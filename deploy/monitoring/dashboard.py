@@ -8,6 +8,8 @@ from rootward.publish.sinks.grafana import TAG
 _SLO_STATES = {"ok": "green", "no_data": "gray", "pending": "yellow", "firing": "red"}
 _ROLE_COLOURS = {"cause": "#e02f44", "suspect": "#ff9830", "symptom": "#5794f2"}
 _VERDICT_COLOURS = {"insufficient_data": "gray", "inconclusive": "orange", "found": "red"}
+_NAME = "slo, scope, service"
+_ENTRY = f"{_NAME}, rank"
 
 
 def _series(metric: Exported | str, *matchers: str) -> str:
@@ -48,16 +50,30 @@ def _states(title: str, description: str, metric: Exported, colours: dict[str, s
     return panels.timeline(title, description, legends, states)
 
 
+def _described(entries: str) -> str:
+    """With their kind, finding and slice. An earlier release exported none, and its rows stay."""
+    info = f"topk by ({_ENTRY}) (1, {_once(Exported.CAUSE_INFO)})"
+    joined = f"{entries} * on ({_ENTRY}) group_left (kind, finding, slice) {info}"
+    return f"({joined} or on ({_ENTRY}) {entries})"
+
+
+def _best_of_its_name() -> str:
+    """The entries that the metrics with no rank describe."""
+    return f"topk by ({_NAME}) (1, {_once(Exported.CAUSE_SCORE)})"
+
+
 def _ranked_causes() -> Json:
     status = f"topk by (slo, scope) (1, {_once(Exported.VERDICT)})"
-    score = f"round({_once(Exported.CAUSE_SCORE)}, 0.01)"
-    ranked = f"({score} * on (slo, scope) group_left (status) {status})"
-    entry = "slo, scope, service"
-    share = f'count_values by ({entry}) ("share", round(100 * {_once(Exported.CAUSE_SHARE)}))'
+    share = f'count_values by ({_NAME}) ("share", round(100 * {_once(Exported.CAUSE_SHARE)}))'
+    with_share = f"{_best_of_its_name()} * on ({_NAME}) group_left (share) {share}"
+    scores = f"round({with_share} or on ({_ENTRY}) {_once(Exported.CAUSE_SCORE)}, 0.01)"
     columns = {
         "rank": "Rank",
-        "service": "Service",
+        "service": "Name",
+        "kind": "Kind",
         "role": "Role",
+        "finding": "Finding",
+        "slice": "Slice",
         "status": "Verdict",
         "Value": "Score",
         "share": "Explains, %",
@@ -67,17 +83,20 @@ def _ranked_causes() -> Json:
     return panels.table(
         "Ranked causes",
         "Of the incidents open at the end of the time range. Unless the verdict is found, "
-        "this only lists what changed. A score is not a probability.",
-        f"{ranked} * on ({entry}) group_left (share) {share} or on ({entry}) {ranked}",
+        "this only lists what changed. A score is a probability among the candidates.",
+        f"{_described(scores)} * on (slo, scope) group_left (status) {status}",
         columns,
     )
 
 
 def _cause_graph() -> Json:
     """The panel finds fields by their own names, so all that it shows is put into labels."""
-    nodes = _joined(_once(Exported.GRAPH_NODE), "id", "/", "scope", "slo", "service")
+    kinds = f"group by ({_NAME}, kind) ({_described(_best_of_its_name())})"
+    nodes = _once(Exported.GRAPH_NODE)
+    nodes = f"{nodes} * on ({_NAME}) group_left (kind) {kinds} or on ({_NAME}) {nodes}"
+    nodes = _joined(nodes, "id", "/", "scope", "slo", "service")
     nodes = _joined(_joined(nodes, "title", "", "service"), "subtitle", " ", "slo", "scope")
-    nodes = _joined(nodes, "mainstat", "", "role")
+    nodes = _joined(_joined(nodes, "mainstat", "", "role"), "secondarystat", "", "kind")
     for role, colour in {".*": "gray", **_ROLE_COLOURS}.items():
         nodes = _labelled(nodes, "color", colour, "role", role)
     edges = _once(Exported.GRAPH_EDGE)
@@ -85,7 +104,7 @@ def _cause_graph() -> Json:
         edges = _joined(edges, end, "/", "scope", "slo", end)
     return panels.node_graph(
         "Cause graph",
-        "Arrows lead from a ranked service towards the SLO, where the links are known.",
+        "Arrows lead from a ranked entry towards the SLO, where the links are known.",
         nodes,
         _joined(edges, "id", " to ", "source", "target"),
     )
@@ -94,13 +113,18 @@ def _cause_graph() -> Json:
 def _first_ranked() -> Json:
     found = _series(Exported.VERDICT, 'status="found"')
     first = _series(Exported.CAUSE_SCORE, 'rank="1"')
-    query = f"group by (slo, scope, service) ({first} and on (slo, scope) {found})"
+    query = _described(f"group by ({_ENTRY}) ({first} and on (slo, scope) {found})")
     return panels.timeline(
         "Service to look at",
         "The first in the ranking, while the verdict is found.",
-        {"{{service}} for {{slo}} {{scope}}": query},
+        {"{{kind}} {{service}} ({{finding}}) for {{slo}} {{scope}}": query},
         [("cause", "red")],
     )
+
+
+def _confidence() -> Json:
+    legends = {"{{slo}} {{scope}}": _once(Exported.CONFIDENCE)}
+    return panels.chart("Confidence", Exported.CONFIDENCE.description, "percentunit", legends)
 
 
 def _slos() -> list[Json]:
@@ -194,7 +218,8 @@ def dashboard() -> Json:
     }
     incidents = _states("Incidents", "By verdict.", Exported.VERDICT, _VERDICT_COLOURS)
     rows = [
-        (12, [_ranked_causes(), _cause_graph()]),
+        (7, [_ranked_causes()]),
+        (12, [_cause_graph(), _confidence()]),
         (6, [incidents, _first_ranked()]),
         (8, _slos()),
         (7, _input_health()),

@@ -10,14 +10,14 @@ import pytest
 from msgspec.structs import replace
 from prometheus_client import CollectorRegistry, start_http_server
 
-from deploy.monitoring.files import DASHBOARD_FILE, RULES_FILE
-from rootward.publish.metrics import StatusCollector
+from deploy.monitoring.files import DASHBOARD_FILE, ROOT, RULES_FILE
+from rootward.publish.metrics import Exported, StatusCollector
 from rootward.simulate.cluster import shop
 from tests.support.agent import Agent
 from tests.support.cluster import small_shop
 from tests.support.processes import eventually
 from tests.support.prometheus import Prometheus
-from tests.support.statuses import AWKWARD_NAMES, full_status, ranked, verdict
+from tests.support.statuses import AWKWARD_NAMES, full_status, of_every_kind, ranked, verdict
 
 pytestmark = pytest.mark.process
 
@@ -90,9 +90,10 @@ def test_every_query_has_data_during_a_demo_incident(cluster, tmp_path):
         settled = "count_over_time(rootward_cause_score{rank='1'}[1m]) > 3"
         eventually(lambda: len(prometheus.query(settled)) >= len(JOBS), 120)
         for job in JOBS:
-            for title, panel in PANELS.items():
+            # A verdict need not have a confidence, so that panel is tested with one that does.
+            for title in PANELS.keys() - {"Confidence"}:
                 found = results(prometheus, title, job)
-                for target, series in zip(panel["targets"], found, strict=True):
+                for target, series in zip(PANELS[title]["targets"], found, strict=True):
                     assert series, target["expr"]
                     named = set(re.findall(r"{{(\w+)}}", target.get("legendFormat", "")))
                     assert named - {"scope"} <= series[0]["metric"].keys()
@@ -145,6 +146,45 @@ def test_scopes_shares_and_awkward_names_reach_the_table_and_the_graph(tmp_path)
             assert list(map(len, drawn_graph(prometheus, job, scope="us"))) == [1, 0]
             (named,) = results(prometheus, "Service to look at", job)
             assert [row["scope"] for row in labels(named)] == ["eu"]
+
+
+def test_kinds_findings_slices_and_the_confidence_are_shown_though_entries_share_a_name(tmp_path):
+    status = full_status(verdict(of_every_kind(), confidence=0.93))
+    with exporting(status) as port, scraping(tmp_path, port) as prometheus:
+        settled = "count_over_time(rootward_shards[1m]) > 1"
+        eventually(lambda: len(prometheus.query(settled)) == len(JOBS))
+        for job in JOBS:
+            (table,) = results(prometheus, "Ranked causes", job)
+            rows = sorted(labels(table), key=lambda row: row["rank"])
+            shown = ("kind", "service", "finding", "slice", "share")
+            assert [tuple(map(row.get, shown)) for row in rows] == [
+                ("node", "n1", "network", None, "80"),
+                ("traffic", "web", "traffic_surge", '{tenant="acme"}', "40"),
+                ("service", "web", "at_or_behind", None, None),
+                ("dependency", "postgres", "at_or_behind", None, "10"),
+                ("zone", "eu-1a", "at_or_behind", None, None),
+            ]
+            nodes, _ = drawn_graph(prometheus, job)
+            kinds = {node["title"]: node.get("secondarystat") for node in nodes}
+            assert (kinds["n1"], kinds["web"], kinds["cart"]) == ("node", "traffic", None)
+            ((first,),) = map(labels, results(prometheus, "Service to look at", job))
+            assert (first["kind"], first["service"], first["finding"]) == ("node", "n1", "network")
+            ((confidence,),) = results(prometheus, "Confidence", job)
+            assert confidence["values"][-1][1] == "0.93"
+        [example] = re.findall(r"```promql\n(.*?)```", (ROOT / "docs/metrics.md").read_text(), re.S)
+        assert [row["finding"] for row in labels(prometheus.query(example))] == ["network"] * 2
+
+
+def test_the_causes_that_an_earlier_release_exported_are_still_shown(tmp_path):
+    status = full_status(verdict(ranked("db", "cart")))
+    with exporting(status) as port, scraping(tmp_path, port) as prometheus:
+        eventually(lambda: len(prometheus.query("rootward_shards == 1")) == len(JOBS))
+        for title, count in {"Ranked causes": 2, "Cause graph": 3, "Service to look at": 1}.items():
+            query = filled(PANELS[title]["targets"][0]["expr"], "honouring")
+            assert (
+                len(prometheus.query(query.replace(str(Exported.CAUSE_INFO), "absent_metric")))
+                == count
+            )
 
 
 @pytest.mark.parametrize(("connected", "shown"), [(True, "standing by"), (False, "no Kafka")])

@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import rootward
+from rootward.model.verdict import FINDINGS
 from rootward.publish.pages import table_csv
 from rootward.publish.verdict_schema import verdict_schema
 from tests.publish.pages.reports import named_everywhere, small_report
@@ -58,6 +59,8 @@ def test_each_status_from_a_table_is_valid(status, shape, tmp_path):
         lambda verdict: verdict.update(schema=2),
         lambda verdict: verdict.pop("id"),
         lambda verdict: verdict["ranking"][0].update(role="culprit"),
+        lambda verdict: verdict["ranking"][0].update(kind="rack"),
+        lambda verdict: verdict["ranking"][0].update(slice="acme"),
         lambda verdict: verdict["ranking"][0]["rollout"].update(time="noon"),
         lambda verdict: verdict["ranking"][0]["evidence"][0].update(before="5 ms"),
     ],
@@ -67,6 +70,11 @@ def test_a_wrong_verdict_is_invalid(spoil):
     validator.validate(verdict)
     spoil(verdict)
     assert not validator.is_valid(verdict)
+
+
+def test_the_manual_lists_every_finding():
+    section = (DOCS / "verdict.md").read_text().partition("## Findings")[2]
+    assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == set(FINDINGS)
 
 
 def test_the_manuals_example_is_valid():

@@ -1,5 +1,7 @@
 """An agent's status with every part filled in."""
 
+from msgspec.structs import replace
+
 from rootward.model.status import (
     AgentStatus,
     GraphCause,
@@ -31,6 +33,20 @@ def ranked(*services):
             path=(service, "web"),
         )
         for place, service in enumerate(services)
+    )
+
+
+def of_every_kind():
+    """Two causes, of which the second shares its name with a symptom."""
+    node, traffic, web, postgres, zone = ranked("n1", "web", "web", "postgres", "eu-1a")
+    return (
+        replace(node, kind="node", finding="network", path=("n1", "cart", "web")),
+        replace(
+            traffic, kind="traffic", role="cause", finding="traffic_surge", slice={"tenant": "acme"}
+        ),
+        replace(web, path=("web",)),
+        replace(postgres, kind="dependency", role="suspect"),
+        replace(zone, kind="zone", role="bystander", share=None, path=()),
     )
 
 

@@ -46,7 +46,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     unit: str | None = None
     """As the producer states it, in UCUM: `s`, `ms`, `By`."""
     onset: float | None = None
-    """When this series began to change, which may be before the outcome did."""
+    """When this series began to change, in Unix seconds, which may be before the outcome did.
+    Null if that is not known."""
 
 
 class Rollout(Struct, frozen=True, kw_only=True):
@@ -60,7 +61,8 @@ class Rollout(Struct, frozen=True, kw_only=True):
 
 class RankedService(Struct, frozen=True, kw_only=True):
     kind: EntityKind = "service"
-    """A dependency is called, but not monitored."""
+    """What it is. A dependency is called, but not monitored. The kind and the name together
+    identify an entry: a service and the traffic into it share a name."""
     service: str
     """The entity's own name, whatever its kind. For traffic, the service where it enters."""
     role: Role
@@ -69,13 +71,15 @@ class RankedService(Struct, frozen=True, kw_only=True):
     slice: dict[str, str] | None = None
     """The label values to which the trouble is confined, such as a route, tenant or version."""
     score: float
-    """From 0 to 1. It orders the services; it is not a probability."""
+    """From 0 to 1: its probability among the candidates. In a ranking with no confidence, stored
+    by an earlier release, it only gives the order."""
     share: float | None
     evidence: tuple[Evidence, ...]
     pod: str | None = None
     """Set when one pod stands out from the others of its service."""
     path: tuple[str, ...] = ()
-    """The services from this one to the outcome's, where the links are known."""
+    """Its own name, then the services up to the outcome's; empty if the links are not known.
+    After a node or zone comes a service that it affects, so that step is not a call."""
     rollout: Rollout | None = None
 
 
@@ -95,7 +99,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     reason: str
     confidence: float | None = None
     """From 0 to 1: the calibrated probability that the ranking's first entry is the place to look.
-    Null without a ranking."""
+    Null without a ranking, and in a verdict stored by an earlier release."""
     outcome: Evidence | None = None
     ranking: tuple[RankedService, ...] = ()
     skipped: tuple[Skipped, ...] = ()

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from itertools import groupby, pairwise
 from typing import get_args
@@ -18,7 +18,8 @@ from rootward.model.status import (
     SloState,
     SloStatus,
 )
-from rootward.model.verdict import Verdict
+from rootward.model.verdict import RankedService, Verdict
+from rootward.publish.text.cause import slice_of
 from rootward.publish.text.verdict import printable
 
 MOST_CAUSES, MOST_EDGES = 5, 20
@@ -30,21 +31,31 @@ class Exported(Enum):
 
     CAUSE_SCORE = (
         "cause_score",
-        "Score of a ranked service, 0 to 1.",
+        "Probability of a ranked entry among the candidates, 0 to 1.",
         "slo scope service role rank",
+    )
+    CAUSE_INFO = (
+        "cause_info",
+        "1 for a ranked entry: what it is, what happened there, and to which slice.",
+        "slo scope service rank kind finding slice",
     )
     CAUSE_SHARE = ("cause_share", "Part of the outcome's change explained.", "slo scope service")
     GRAPH_NODE = (
         "cause_graph_node",
-        "1 for a ranked service, or one on its path to the SLO.",
+        "1 for a ranked entry, or a service on its path to the SLO.",
         "slo scope service role",
     )
     GRAPH_EDGE = (
         "cause_graph_edge",
-        "1 for a step on a ranked service's path to the SLO.",
+        "1 for a step on a ranked entry's path to the SLO.",
         "slo scope source target",
     )
     VERDICT = ("verdict_status", "1 for the status of an open incident.", "slo scope status")
+    CONFIDENCE = (
+        "verdict_confidence",
+        "Probability that the first entry is the place to look, 0 to 1.",
+        "slo scope",
+    )
     ONSET = ("incident_onset_timestamp_seconds", "When an open incident began.", "slo scope")
     LIFETIME_CAUSE = (
         "lifetime_cause_log_hazard_ratio",
@@ -180,16 +191,29 @@ def _verdict_points(verdict: Verdict) -> Iterator[Point]:
     which = verdict.slo, verdict.scope or ""
     yield Exported.VERDICT, 1, *which, verdict.status
     yield Exported.ONSET, verdict.onset, *which
-    for rank, entry in enumerate(verdict.ranking[:MOST_CAUSES], 1):
+    yield Exported.CONFIDENCE, verdict.confidence, *which
+    leading = verdict.ranking[:MOST_CAUSES]
+    for rank, entry in enumerate(leading, 1):
         yield Exported.CAUSE_SCORE, entry.score, *which, entry.service, entry.role, str(rank)
-        yield Exported.CAUSE_SHARE, entry.share, *which, entry.service
+        facts = entry.kind, entry.finding, slice_of(entry)
+        yield Exported.CAUSE_INFO, 1, *which, entry.service, str(rank), *facts
+    for name, entry in _best_by_name(leading).items():
+        yield Exported.CAUSE_SHARE, entry.share, *which, name
+
+
+def _best_by_name(ranking: Sequence[RankedService]) -> dict[str, RankedService]:
+    """For the metrics that have no rank, and so can't keep apart two entries of one name."""
+    best: dict[str, RankedService] = {}
+    for entry in ranking:
+        best.setdefault(entry.service, entry)
+    return best
 
 
 def _graph_points(verdict: Verdict) -> Iterator[Point]:
     which, leading = (verdict.slo, verdict.scope or ""), verdict.ranking[:MOST_CAUSES]
     steps = dict.fromkeys(step for entry in leading for step in pairwise(entry.path))
-    edges = list(steps)[:MOST_EDGES]
-    roles = {entry.service: entry.role for entry in verdict.ranking}
+    edges = [(source, target) for source, target in steps if source != target][:MOST_EDGES]
+    roles = {name: entry.role for name, entry in _best_by_name(verdict.ranking).items()}
     # Grafana fails on an edge whose end is not a node.
     for service in [*(entry.service for entry in leading), *(end for e in edges for end in e)]:
         yield Exported.GRAPH_NODE, 1, *which, service, roles.get(service, "")

@@ -27,17 +27,17 @@ _DESCRIPTIONS = {
         "alerted": "When the detector fired, in Unix seconds; null if none did.",
         "resolved": "When the incident ended, in Unix seconds; null while it is firing.",
         "outcome": "How the series to be explained changed; null if nothing was ranked.",
-        "ranking": "The services that changed, best first, even if the status is inconclusive.",
+        "ranking": "What changed, best first, even if the status is inconclusive. Independent "
+        "faults each have an entry with the role cause.",
         "skipped": "The series that were left out, by reason.",
     },
     "RankedService": {
-        "service": "The service's name.",
         "role": "cause: its own behaviour changed, and that reaches the outcome. suspect: it "
         "changed, but the link is not shown. symptom: another's change explains it. bystander: "
         "it changed on its own, but that doesn't reach the outcome.",
         "share": "The part of the outcome's change that it explains; null if that is not known.",
-        "evidence": "Its most telling series, strongest first. Empty if it has only a rollout.",
-        "path": "The services from this one to the outcome's; empty if the links are not known.",
+        "evidence": "Its most telling series, strongest first. Empty if it has only a rollout. "
+        "Those of a node or zone may belong to the pods on it.",
         "rollout": "Set when a new version of it appeared near the onset.",
     },
     "Evidence": {

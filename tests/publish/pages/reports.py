@@ -60,14 +60,18 @@ def named_everywhere(name):
         first,
         pod=name,
         share=0.9,
+        finding=name,
+        slice={name: name},
         path=(name, f"2{name}", "web"),
         rollout=Rollout(label=name, before=name, after=name, time=START),
-        evidence=tuple(replace(found, pod=name) for found in first.evidence),
+        evidence=tuple(replace(found, pod=name, onset=START) for found in first.evidence),
     )
     others = [replace(first, role=role) for role in ("suspect", "symptom", "bystander")]
     skipped = (Skipped(reason=name, count=2, examples=(name, name)),)
     texts = dict.fromkeys(("id", "slo", "scope", "reason"), name)
-    verdict = replace(report.verdict, ranking=(first, *others), skipped=skipped, **texts)
+    verdict = replace(
+        report.verdict, ranking=(first, *others), skipped=skipped, confidence=0.9, **texts
+    )
     return Report(verdict, report.chart_data)
 
 

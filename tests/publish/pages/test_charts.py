@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from rootward.publish.pages import report_page
 from rootward.publish.pages.chart import trace
@@ -51,6 +52,14 @@ def test_thinning_keeps_a_spike_and_a_dip_of_one_row():
 def test_a_gap_breaks_the_line_but_a_slower_scrape_does_not():
     assert line(outcome_chart(AWKWARD["gaps"]), "strong").count("M") == 2
     assert line(outcome_chart(AWKWARD["sparse"]), "strong").count("M") == 1
+
+
+def test_the_band_of_a_series_that_moved_early_ends_at_its_own_onset():
+    values = np.random.default_rng(0).normal(1, 0.01, 200) + (np.arange(200) >= 150)
+    report = shaped(values, 190)
+    early = replace(report.verdict.outcome, onset=START + 15 * 150)
+    low, high = SeriesCharts(report.chart_data, report.verdict).chart(early).band
+    assert high - low < 0.1
 
 
 def test_the_band_is_the_middle_of_the_normal_rows_alone():

@@ -8,6 +8,7 @@ from rootward.model.report import Report
 from rootward.publish.pages import report_page
 from rootward.publish.pages.causal_path import steps_from
 from tests.publish.pages.reports import named_everywhere, resolved, shop_report, small_report
+from tests.support.notifying import found, ranked
 
 
 def words(report):
@@ -42,7 +43,7 @@ def test_pod_rollout_share_roles_and_skipped_series_are_shown():
     ("status", "heading"),
     [("inconclusive", "Can't tell the cause"), ("insufficient_data", "Too little data to rank")],
 )
-def test_without_a_finding_no_service_is_singled_out(status, heading):
+def test_without_a_cause_no_service_is_singled_out(status, heading):
     report = small_report()
     ranking = tuple(replace(entry, role="suspect") for entry in report.verdict.ranking)
     verdict = replace(report.verdict, status=status, reason="It is a tie.", ranking=ranking)
@@ -84,6 +85,21 @@ def test_the_path_claims_only_known_links(service, path, shown):
     verdict = small_report().verdict
     steps = steps_from(replace(verdict.ranking[0], service=service, path=path), verdict, "web")
     assert [step.name for step in steps] == [*shown, "checkout"]
+
+
+def test_each_step_shows_the_series_of_its_own_entry_when_two_share_a_name():
+    traffic = ranked("api", series="requests", kind="traffic", path=("api", "web"))
+    db, api = ranked("db", path=("db", "api", "web")), ranked("api", "symptom", "latency")
+    verdict = found(ranking=(db, api, traffic))
+    assert steps_from(db, verdict, "web")[1].evidence.series == "latency"
+    first = steps_from(traffic, found(ranking=(traffic, api)), "web")[0]
+    assert (first.name, first.evidence.series) == ("traffic into api", "requests")
+
+
+def test_a_node_is_not_taken_for_the_outcomes_service_of_the_same_name():
+    node = ranked("web", kind="node")
+    steps = steps_from(node, found(ranking=(node,)), "web")
+    assert [step.name for step in steps] == ["node web", "Links not known", "checkout"]
 
 
 def test_size_does_not_grow_with_names_or_services():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import structs
 
 import rootward
 from rootward.model.naming import Naming, labels_of
@@ -15,6 +16,7 @@ from rootward.publish.pages.table import calls_csv, column_names
 from rootward.simulate.cluster.runs import EXPORTERS
 from rootward.topology.topology import read_together, series_of
 from tests.publish.pages.reports import MARKUP, shaped, shop_report, small_report, verdict_from
+from tests.support.notifying import ranked
 
 
 def read(table):
@@ -43,6 +45,20 @@ def test_the_command_gives_a_start_that_a_search_would_not_find():
         "--incident-start",
         "1767226950",
     ]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"kind": "node"}, {"kind": "zone"}, {"kind": "traffic"}, {"finding": "noisy_neighbour"}],
+)
+def test_only_trouble_that_spreads_to_callers_gives_calls(other):
+    report = small_report()
+    ranking = (
+        ranked("x", path=("x", "web"), **other),
+        ranked("pg", kind="dependency", path=("pg", "web")),
+    )
+    download = download_of(report.chart_data, structs.replace(report.verdict, ranking=ranking))
+    assert download.calls.content == b'"caller","callee"\n"web","pg"\n'
 
 
 def test_calls_leave_out_formulas():

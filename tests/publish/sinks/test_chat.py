@@ -99,9 +99,13 @@ def test_thirty_slos_make_one_message_and_one_resolution_through_failures(chat):
 def test_long_names_full_of_markup_stay_text_within_the_limits(chat, name):
     details = {
         "pod": name,
+        "kind": "node",
+        "finding": name,
+        "slice": {name: name},
         "path": (name,) * 50,
         "rollout": Rollout(label=name, before=name, after=name, time=T),
-        "evidence": (Evidence(series=name, name=name, before=None, after=1e300),) * 10,
+        "evidence": (Evidence(series=name, name=name, before=None, after=1e300, pod=name, onset=0),)
+        * 10,
     }
     roles = ("cause", "suspect", "symptom") * 20
     ranking = tuple(ranked(f"{name}{n or ''}", role, **details) for n, role in enumerate(roles))

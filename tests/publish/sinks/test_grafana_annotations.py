@@ -3,7 +3,17 @@ import re
 import pytest
 
 from rootward.publish.sinks import send_test
-from tests.support.notifying import HOSTILE, T, deliver, ended, found, outbox_for, sinks_for, unsure
+from tests.support.notifying import (
+    HOSTILE,
+    T,
+    deliver,
+    ended,
+    found,
+    outbox_for,
+    ranked,
+    sinks_for,
+    unsure,
+)
 from tests.support.receivers import LOSE_REPLY, NORMAL, GrafanaReceiver, Reply
 
 
@@ -37,7 +47,7 @@ def test_incidents_from_catching_up_are_annotated(grafana):
 
 def test_names_stay_text(grafana):
     with outbox_for(**grafana.config) as outbox:
-        deliver(outbox, found(HOSTILE, HOSTILE))
+        deliver(outbox, found(HOSTILE, HOSTILE, ranking=(ranked(HOSTILE, slice={"a": HOSTILE}),)))
     text = grafana.accepted[0]["text"]
     assert set(re.findall(r"<(\W?\w+)", text)) == {"b", "/b", "br", "a", "/a"}
     assert "&lt;img src=x&gt;" in text

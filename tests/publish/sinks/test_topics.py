@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from rootward.model.verdict import Rollout
+from rootward.publish.delivery.sink import Sent
 from rootward.publish.sinks.topics import next_news
 from tests.support.notifying import T, ended, found, ranked, unsure
+
+ROLLOUT = Rollout(label="v", before="1", after="2", time=T)
 
 
 class Channel:
@@ -102,11 +105,38 @@ def test_a_withdrawn_or_changed_cause_is_news_each_time(hears):
 
 
 @pytest.mark.parametrize(
-    "detail", [{"pod": "db-2"}, {"rollout": Rollout(label="v", before="1", after="2", time=T)}]
+    "detail",
+    [{"pod": "db-2"}, {"rollout": ROLLOUT}, {"finding": "oom_kill"}, {"slice": {"a": "b"}}],
 )
-def test_a_pod_or_rollout_is_news_once(hears, detail):
+def test_a_detail_is_news_once(hears, detail):
     plain, precise = found("a", "db"), found("a", ranking=(ranked("db", **detail),))
     assert [len(hears(verdict)) for verdict in (plain, precise, plain, precise)] == [1, 1, 0, 0]
+
+
+def test_another_finding_is_news_unless_it_repeats_the_rollout(hears):
+    findings = ("at_or_behind", "rollout", "saturation", "oom_kill")
+    verdicts = [found("a", ranking=(ranked("db", finding=f, rollout=ROLLOUT),)) for f in findings]
+    assert [len(hears(verdict)) for verdict in verdicts] == [1, 0, 1, 1]
+
+
+def test_another_kind_under_one_name_is_another_cause(hears):
+    service, traffic = ranked("web"), ranked("web", kind="traffic")
+    assert len(hears(found("a", "web"), found("b", ranking=(traffic,)))) == 2
+    assert hears(found("a", revision=2, ranking=(traffic,))) == [("changed", "web", "ab")]
+    assert len(hears(found("a", revision=3, ranking=(traffic, service)))) == 1
+
+
+def test_of_slos_with_one_cause_the_one_with_a_finding_speaks(hears):
+    hears(found("a", "db"))
+    precise = found("b", at=T + 60, ranking=(ranked("db", finding="down"),))
+    assert hears(precise) == [("changed", "db", "ab")]
+
+
+def test_advice_saved_before_there_were_kinds_is_not_repeated():
+    verdict = found(ranking=(ranked("db", pod="db-2"), ranked("cache")))
+    sent = Sent(verdict=verdict, topic="t", advice=("db", "pod db-2", "cause cache"))
+    later = replace(verdict, revision=2, confidence=0.9)
+    assert next_news([later], {verdict.id: sent}).occasion == "quiet"
 
 
 def test_slos_part_when_their_causes_do(hears):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rootward.model.verdict import Evidence, RankedService, Verdict
+from rootward.publish.text.cause import subject
 
 _MOST_BETWEEN = 6
 
@@ -17,13 +18,16 @@ class Step(NamedTuple):
 
 
 def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | None) -> list[Step]:
-    leads = {entry.service: entry.evidence[0] for entry in verdict.ranking if entry.evidence}
+    leads = {
+        e.service: e.evidence[0] for e in verdict.ranking if e.evidence and e.kind == "service"
+    }
+    is_place = cause.kind in ("node", "zone")
     if len(cause.path) > 1:
         between = [Step(name, "between", leads.get(name)) for name in cause.path[1:]]
         if not between[-1].evidence:
             # The path ends at the outcome's service, which has only the outcome to show.
             outcome_service = between.pop().name
-    elif cause.path or cause.service == outcome_service:
+    elif not is_place and (cause.path or cause.service == outcome_service):
         between = []
     else:
         between = [Step("Links not known", "unknown")]
@@ -31,7 +35,7 @@ def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | No
         middle = slice(_MOST_BETWEEN - 2, -1)
         between[middle] = [Step(f"{len(between[middle])} more services", "between")]
     return [
-        Step(cause.service, "cause", leads.get(cause.service)),
+        Step(subject(cause), "cause", next(iter(cause.evidence), None)),
         *between,
         Step(verdict.title, "outcome", verdict.outcome, outcome_service),
     ]

@@ -11,7 +11,7 @@ import numpy as np
 from rootward.baseline.window import Window
 from rootward.detect.onset import find_onset
 from rootward.model.report import ChartData
-from rootward.model.verdict import Verdict
+from rootward.model.verdict import RankedService, Verdict
 from rootward.publish.pages.table import calls_csv, column_names, table_csv
 
 MOST_BYTES = 1_000_000
@@ -70,9 +70,18 @@ def _fitted(chart_data: ChartData, onset: float | None) -> tuple[ChartData, byte
 
 
 def _calls(name: str, verdict: Verdict) -> File | None:
-    steps = {step for entry in verdict.ranking for step in pairwise(entry.path)}
+    steps = {
+        step
+        for entry in filter(_spreads_by_calls, verdict.ranking)
+        for step in pairwise(entry.path)
+    }
     content = calls_csv(sorted((caller, callee) for callee, caller in steps))
     return File(name, content) if content and len(content) <= _MOST_CALLS_BYTES else None
+
+
+def _spreads_by_calls(entry: RankedService) -> bool:
+    """A node, zone or neighbour harms what shares a machine, and traffic flows the other way."""
+    return entry.kind in ("service", "dependency") and entry.finding != "noisy_neighbour"
 
 
 def _needs_start(chart_data: ChartData, verdict: Verdict) -> bool:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rootward.publish.text.cause import confidence, own_onset, slice_of, subject, what_happened
 from rootward.publish.text.units import moment, span
 from rootward.publish.text.verdict import printable
 
@@ -58,6 +59,13 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(short=short, name=wrappable, moment=moment, span=span)
+_templates.filters.update(
+    subject=subject,
+    slice_of=slice_of,
+    confidence=confidence,
+    what_happened=what_happened,
+    own_onset=own_onset,
+)
 _templates.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
 
 

@@ -48,7 +48,7 @@ def report_page(report: Report, index_url: str | None = None) -> str:
 
 
 def _leading(verdict: Verdict) -> list[RankedService]:
-    """The services shown in full. Without a finding, none is set above the rest."""
+    """The entries shown in full. Unless a cause is found, none is set above the rest."""
     if verdict.status != "found":
         return []
     first, *rest = verdict.ranking

@@ -40,7 +40,8 @@ class SeriesCharts:
         seen = ~np.isnan(values)
         if not seen.any():
             return None
-        normal = values[seen & self._baseline]
+        unchanged = self._chart_data.times < (np.inf if evidence.onset is None else evidence.onset)
+        normal = values[seen & self._baseline & unchanged]
         band = np.quantile(normal, _BAND) if len(normal) >= _FEWEST_FOR_BAND else normal[:0]
         essential = np.concatenate([values[seen & self._close], band])
         scale = _scale(essential if len(essential) else values[seen], values[seen], evidence)

@@ -6,9 +6,9 @@ from typing import Literal
 
 from rootward.model.verdict import Verdict
 from rootward.publish.delivery.sink import Sent
+from rootward.publish.sinks.advice import advice_of, cause_of, details_of, suspects_of
 
 TOGETHER_SECONDS = 900
-_SUSPECTS = 3
 
 Occasion = Literal["opened", "changed", "resolved", "quiet"]
 
@@ -88,21 +88,21 @@ def _best_topic(verdict: Verdict, topics: list[_Topic], otherwise: _Topic) -> _T
     """The topic that it fits, or else `otherwise`, which is then among `topics`."""
     fitting = [topic for topic in topics if topic is not otherwise and _fits(verdict, topic)]
     if fitting:
-        return min(fitting, key=lambda topic: _cause(topic.ordered()[0]) is None)
+        return min(fitting, key=lambda topic: cause_of(topic.ordered()[0]) is None)
     if otherwise not in topics:
         topics.append(otherwise)
     return otherwise
 
 
 def _names_another_cause(verdict: Verdict, before: Verdict) -> bool:
-    return verdict.state == "firing" and _cause(verdict) not in (None, _cause(before))
+    return verdict.state == "firing" and cause_of(verdict) not in (None, cause_of(before))
 
 
 def _reconsider(verdict: Verdict, topics: list[_Topic]) -> None:
     """Moves an announced incident whose cause has changed, if it now belongs elsewhere."""
     home = next(topic for topic in topics if verdict.id in topic.members)
     others = home.firing(besides=verdict)
-    disagrees = any(_cause(other) not in (None, _cause(verdict)) for other in others)
+    disagrees = any(cause_of(other) not in (None, cause_of(verdict)) for other in others)
     del home.members[verdict.id]
     target = _best_topic(verdict, topics, _new_topic(verdict) if disagrees else home)
     target.members[verdict.id] = verdict
@@ -119,13 +119,13 @@ def _fits(verdict: Verdict, topic: _Topic) -> bool:
     if not any(_together(verdict, member) for member in topic.members.values()):
         return False
     lead = min(topic.members.values(), key=_precedence)
-    cause, theirs = _cause(verdict), _cause(lead)
+    cause, theirs = cause_of(verdict), cause_of(lead)
     if cause == theirs:
         return True
     if cause is None:
         # A message yet to be written can list it. Otherwise an unrelated breach would go unsaid.
-        return not topic.announced or theirs in _suspects(verdict)
-    return theirs is None and (cause in _suspects(lead) or not lead.ranking)
+        return not topic.announced or theirs in suspects_of(verdict)
+    return theirs is None and (cause in suspects_of(lead) or not lead.ranking)
 
 
 def _together(one: Verdict, other: Verdict) -> bool:
@@ -135,7 +135,7 @@ def _together(one: Verdict, other: Verdict) -> bool:
 
 
 def _occasion(topic: _Topic, lead: Verdict) -> tuple[Occasion, tuple[str, ...]]:
-    advice = _advice(lead)
+    advice = advice_of(lead)
     if not topic.firing():
         return "resolved", advice
     if topic.corrects:
@@ -143,25 +143,12 @@ def _occasion(topic: _Topic, lead: Verdict) -> tuple[Occasion, tuple[str, ...]]:
     if not topic.announced:
         return "opened", advice
     if advice[:1] == topic.advice[:1]:
-        # A pod or second cause that comes and goes is said once.
+        # A detail or second cause that comes and goes is said once.
         added = tuple(item for item in advice if item not in topic.advice)
         return ("changed" if added else "quiet"), topic.advice + added
-    if not advice and topic.advice[0] in _suspects(lead)[:1]:
+    if not advice and topic.advice[0] in suspects_of(lead)[:1]:
         return "quiet", topic.advice
     return "changed", advice
-
-
-def _advice(verdict: Verdict) -> tuple[str, ...]:
-    """The cause, then whatever else would change what on-call does."""
-    if _cause(verdict) is None:
-        return ()
-    first, *rest = verdict.ranking
-    return (
-        first.service,
-        *([f"pod {first.pod}"] if first.pod else []),
-        *([f"rollout {first.rollout.after}"] if first.rollout else []),
-        *(f"cause {entry.service}" for entry in rest if entry.role == "cause"),
-    )
 
 
 def _message_of(
@@ -177,21 +164,13 @@ def _message_of(
     return None if left_behind else record.message
 
 
-def _cause(verdict: Verdict) -> str | None:
-    return verdict.ranking[0].service if verdict.status == "found" else None
-
-
-def _suspects(verdict: Verdict) -> list[str]:
-    return [e.service for e in verdict.ranking[:_SUSPECTS] if e.role in ("cause", "suspect")]
-
-
 def _precedence(verdict: Verdict) -> tuple[object, ...]:
     first = verdict.ranking[0] if verdict.ranking else None
     return (
         verdict.status != "found",
         verdict.state != "firing",
         first is None,
-        not (first and (first.pod or first.rollout)),
+        not (first and details_of(first)),
         verdict.alerted or 0,
         verdict.id,
     )

@@ -5,6 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rootward.model.verdict import Evidence, RankedService, Verdict
+from rootward.publish.text.cause import (
+    confidence,
+    member_pod,
+    own_onset,
+    slice_of,
+    subject,
+    what_happened,
+)
 from rootward.publish.text.units import change, moment, span
 from rootward.publish.text.verdict import accounted_for, named, printable, rolled_out
 
@@ -52,7 +60,8 @@ def findings(members: Sequence[Verdict], link: Link, update: bool = False) -> Me
     tone: Tone = "resolved" if ended else "found" if lead.status == "found" else "unsure"
     title = _resolved_title(members) if ended else _title(members, update)
     accounted = [[text]] if (text := accounted_for(lead)) else []
-    lines = [*_services(lead), *accounted, *_others(lead), *_slos(members)]
+    sure = [[Strong("Confidence: "), text]] if (text := confidence(lead)) else []
+    lines = [*_entries(lead), *sure, *accounted, *_others(lead), *_slos(members)]
     if ended:
         lines.insert(0, [_ending(members)])
     return Message(tone, title, _clipped(lead.reason, _SENTENCE_LENGTH), lines, _url(lead, link))
@@ -85,18 +94,18 @@ def _title(members: Sequence[Verdict], update: bool) -> str:
     else:
         answer = "Too little data to name a cause"
     verb = "is" if len(firing) == 1 else "are"
-    return f"{'Update. ' if update else ''}{answer}: {_subject(firing)} {verb} firing"
+    return f"{'Update. ' if update else ''}{answer}: {_slo_names(firing)} {verb} firing"
 
 
 def _resolved_title(members: Sequence[Verdict]) -> str:
     outcome = "Closed, not known to have recovered" if any(map(_lapsed, members)) else "Resolved"
-    lead, title = members[0], f"{outcome}: {_subject(members)}"
+    lead, title = members[0], f"{outcome}: {_slo_names(members)}"
     if lead.status != "found":
         return title
-    return f"{title}, traced to {_clipped(lead.ranking[0].service, _TITLE_NAME_LENGTH)}"
+    return f"{title}, traced to {_clipped(subject(lead.ranking[0]), _TITLE_NAME_LENGTH)}"
 
 
-def _subject(verdicts: Sequence[Verdict]) -> str:
+def _slo_names(verdicts: Sequence[Verdict]) -> str:
     first = verdicts[0]
     several = f"{len(verdicts)} SLOs" + (f" in {first.scope}" if first.scope else "")
     return _clipped(first.title if len(verdicts) == 1 else several, _TITLE_NAME_LENGTH)
@@ -123,7 +132,7 @@ def _shown(verdict: Verdict) -> list[RankedService]:
     ][:_SERVICES]
 
 
-def _services(verdict: Verdict) -> Iterator[Line]:
+def _entries(verdict: Verdict) -> Iterator[Line]:
     for place, entry in enumerate(_shown(verdict)):
         if verdict.status != "found":
             label = "Changed, not shown to be the cause: "
@@ -131,9 +140,14 @@ def _services(verdict: Verdict) -> Iterator[Line]:
             label = "Cause: " if entry.role == "cause" else "Likely cause: "
         else:
             label = "Further cause: " if entry.role == "cause" else "Also changed: "
-        yield [Strong(label), _name(entry.service), *_pod(entry)]
+        yield [Strong(label), _name(subject(entry)), *_pod(entry)]
+        if happened := what_happened(entry, verdict):
+            yield [f"• Finding: {happened}"]
+        if entry.slice:
+            yield ["• Confined to: ", _name(slice_of(entry))]
         for evidence in entry.evidence[: _SERIES_EACH if place == 0 else 1]:
-            yield ["• ", *_evidence(evidence)]
+            began = [f", {onset}"] if (onset := own_onset(evidence, verdict)) else []
+            yield ["• ", *_evidence(evidence, member_pod(evidence, entry)), *began]
         if entry.share is not None:
             yield [f"• Explains {entry.share:.0%} of the change"]
         if entry.rollout:
@@ -154,7 +168,7 @@ def _others(verdict: Verdict) -> Iterator[Line]:
         "symptom": "Only symptoms: ",
     }
     for role, label in labels.items():
-        if names := [e.service for e in verdict.ranking if e.role == role and e not in shown]:
+        if names := [subject(e) for e in verdict.ranking if e.role == role and e not in shown]:
             yield [Strong(label), *_listed(names)]
 
 
@@ -182,8 +196,9 @@ def _by_label(verdicts: Sequence[Verdict]) -> Iterator[Line]:
         yield [Strong(label), *_listed(titles)]
 
 
-def _evidence(evidence: Evidence) -> Line:
-    return [_name(evidence.series), f" {' → '.join(change(evidence))}"]
+def _evidence(evidence: Evidence, pod: str | None = None) -> Line:
+    where = [" on ", _name(pod)] if pod else []
+    return [_name(evidence.series), *where, f" {' → '.join(change(evidence))}"]
 
 
 def _listed(names: Sequence[str], between: str = ", ") -> Line:

@@ -3,6 +3,14 @@
 from collections.abc import Iterator
 
 from rootward.model.verdict import Evidence, RankedService, Rollout, Verdict
+from rootward.publish.text.cause import (
+    confidence,
+    member_pod,
+    own_onset,
+    slice_of,
+    subject,
+    what_happened,
+)
 from rootward.publish.text.units import change, moment, span
 
 _SERVICES_IN_FULL, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
@@ -24,7 +32,7 @@ def headline(verdict: Verdict) -> str:
 
 
 def named(entry: RankedService) -> str:
-    return f"{entry.service} (pod {entry.pod})" if entry.pod else entry.service
+    return f"{subject(entry)} (pod {entry.pod})" if entry.pod else subject(entry)
 
 
 def accounted_for(verdict: Verdict) -> str | None:
@@ -46,6 +54,8 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     revised = f" (revision {verdict.revision})" if verdict.revision > 1 else ""
     yield f"{verdict.title}: {headline(verdict)}{revised}"
     yield f"  {verdict.reason}"
+    if sure := confidence(verdict):
+        yield f"  Confidence: {sure}"
     if verdict.outcome:
         since = f", since {moment(verdict.onset)}" if verdict.onset else ""
         yield f"  Outcome: {_evidence(verdict.outcome)}{since}"
@@ -58,7 +68,7 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     ]
     for rank, entry in enumerate(verdict.ranking, 1):
         if entry in leading:
-            yield from _service(rank, entry)
+            yield from _entry(rank, entry, verdict)
     yield from _the_rest([entry for entry in verdict.ranking if entry not in leading])
     if accounted := accounted_for(verdict):
         yield f"  {accounted}"
@@ -66,11 +76,16 @@ def _lines(verdict: Verdict) -> Iterator[str]:
         yield f"  Skipped {skipped.count} series: {skipped.reason}"
 
 
-def _service(rank: int, entry: RankedService) -> Iterator[str]:
+def _entry(rank: int, entry: RankedService, verdict: Verdict) -> Iterator[str]:
     share = "" if entry.share is None else f", explains {entry.share:.0%} of the change"
     yield f"  {rank}. {named(entry)}: {entry.role}, score {entry.score:.2f}{share}"
+    if happened := what_happened(entry, verdict):
+        yield f"       finding: {happened}"
+    if entry.slice:
+        yield f"       confined to: {slice_of(entry)}"
     for evidence in entry.evidence[:_SERIES_EACH]:
-        yield f"       {_evidence(evidence)}"
+        began = f", {onset}" if (onset := own_onset(evidence, verdict)) else ""
+        yield f"       {_evidence(evidence, member_pod(evidence, entry))}{began}"
     if entry.rollout:
         yield f"       {rolled_out(entry.rollout)}"
     if len(entry.path) > 1:
@@ -85,11 +100,12 @@ def _the_rest(entries: list[RankedService]) -> Iterator[str]:
         "bystander": "Changed, but unrelated",
     }
     for role, title in titles.items():
-        if names := [entry.service for entry in entries if entry.role == role]:
+        if names := [subject(entry) for entry in entries if entry.role == role]:
             more = len(names) - _NAMES_IN_A_LINE
             listed = ", ".join(names[:_NAMES_IN_A_LINE]) + (f" and {more} more" if more > 0 else "")
             yield f"  {title}: {listed}"
 
 
-def _evidence(evidence: Evidence) -> str:
-    return f"{evidence.series}  {' -> '.join(change(evidence))}"
+def _evidence(evidence: Evidence, pod: str | None = None) -> str:
+    where = f" on {pod}" if pod else ""
+    return f"{evidence.series}{where}  {' -> '.join(change(evidence))}"
