@@ -32,6 +32,12 @@ class Case:
         outside = np.count_nonzero((incident < low) | (incident > high))
         return outside >= max(2, len(incident) / 10)
 
+    def without_roots(self) -> "Case | None":
+        """As if the true causes were not monitored. None if the outcome is one of their series."""
+        theirs = [name for name in self.table if name.partition("/")[0] in self.roots]
+        is_own = self.outcome in theirs
+        return None if is_own else replace(self, table=self.table.drop(columns=theirs))
+
     def healthy_windows(self, count: int) -> list["Case"]:
         """The last stretches of normal rows, each posing as an incident after the rows before."""
         length = min(len(self.table) - self.normal_rows, self.normal_rows // 5)
@@ -55,6 +61,11 @@ def read_sets(folder: Path, only: Collection[str] = ()) -> dict[str, list[Case]]
     if not sets:
         raise SystemExit(f"no <set>/<case>/case.json under {folder}")
     return sets
+
+
+def system_of(name: str) -> str:
+    """Sets whose names begin with the same word are left out of a fit together."""
+    return name.partition("_")[0]
 
 
 def large_enough(sets: dict[str, list[Case]]) -> dict[str, list[Case]]:

@@ -7,8 +7,8 @@ from datetime import datetime, tzinfo
 
 from msgspec.structs import asdict, replace
 
+from rootward.diagnose.evidence import MOST_EXAMPLES
 from rootward.diagnose.pipeline import diagnose
-from rootward.diagnose.ranking.evidence import MOST_EXAMPLES
 from rootward.model.errors import InputError, check_choice
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.naming import Naming

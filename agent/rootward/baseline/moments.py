@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -58,10 +58,14 @@ class MomentBlock:
     moments: Moments
 
     def moments_for(self, names: Sequence[str], lagged: Floats) -> Moments:
-        """The moments of `lagged`, which covers this block's rows, computing only what is new."""
+        """The moments of `lagged`, which covers this block's rows, computing only what is new.
+
+        It holds the named series, and perhaps their lags.
+        """
         position = {name: i for i, name in enumerate(self.names)}
         found = np.array([position.get(name, -1) for name in names], np.intp)
         source = np.concatenate([found, np.where(found < 0, -1, found + len(self.names))])
+        source = source[: len(lagged)]
         origin, offset, deviations = _centre(lagged)
         # A series whose gaps were filled, or whose name was reused, no longer has the stored mean.
         kept = (
@@ -82,18 +86,20 @@ class StoredMoments:
 
     blocks: tuple[MomentBlock, ...] = ()
 
-    def over(self, names: Sequence[str], values: Floats, times: Floats, rows: Ints) -> Moments:
+    def over(
+        self, names: Sequence[str], values: Floats, times: Floats, rows: Ints, lagged: bool = True
+    ) -> Moments:
         """The moments of `with_lags(values, rows)`, from the blocks that lie wholly in `rows`."""
-        row_times = times[rows]
+        row_times, read = times[rows], with_lags if lagged else partial(np.take, axis=1)
         left = np.ones(len(rows), bool)
         parts = []
         for block in self.blocks:
             inside = (row_times >= block.first) & (row_times <= block.last)
             if inside.sum() == block.moments.count:
-                parts.append(block.moments_for(names, with_lags(values, rows[inside])))
+                parts.append(block.moments_for(names, read(values, rows[inside])))
                 left &= ~inside
         if left.any():
-            parts.append(Moments.of(with_lags(values, rows[left])))
+            parts.append(Moments.of(read(values, rows[left])))
         return reduce(Moments.merge, parts)
 
 

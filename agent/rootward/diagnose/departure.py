@@ -1,29 +1,31 @@
-"""How far, and how surely, some series left their baselines."""
+"""How far, how surely and since when some series left their baselines."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rootward.model.arrays import Floats, Ints
-from rootward.model.series import Signal
+from rootward.diagnose.onsets import FAR, is_changed, leads
+from rootward.model.arrays import Floats, Ints, Mask
 from rootward.stats import shift
 from rootward.stats.correlation import autocorrelation, independent_part, unit_deviations, unit_rows
 
 SPREAD_FLOOR = 0.001
-"""No spread counts as less than this part of the level or of the change, so that a flat series
-neither explodes nor drops out when it first moves."""
-RESOURCE_SPREAD_FLOOR = 0.02
-"""Of the level. Memory is steady from row to row, yet wanders by a few percent unharmed."""
-LATENCY_SPREAD_FLOOR = 0.1
-"""Of the level. A delay is diluted on its way to the callers, so it is greatest, as a multiple of
-the usual, where it arose. A caller that is merely steadier must not look worse."""
-NOISE_SIZE = 0.62
-"""The size of a series of Gaussian noise that didn't change."""
-OUTLIER = 3.0
+"""Of the level or of the change, whichever is less, so that a flat series doesn't explode."""
 FOCUS = 5.0
 """How many rows one counts for while the outcome is outlying: a window can outlast the fault."""
+STRICTNESS, CLEAR_OUTCOME = 1.5, 2.0
+"""The power to which likeness is raised once the outcome's size is clear. The course of an outcome
+that barely moved is not worth following."""
 LEAST_SEEN = 0.5
 """A series is judged by the rows that it has, but a few of them don't count for all."""
+
+
+class Floors(NamedTuple):
+    """For each series, the least spread that a change is measured by."""
+
+    relative: Floats
+    """As a part of its level."""
+    absolute: Floats
 
 
 class Departures(NamedTuple):
@@ -31,25 +33,24 @@ class Departures(NamedTuple):
 
     normal_rows: Ints
     incident_rows: Ints
+    onset: Ints
+    """In rows from the incident's first. Negative if it moved within the baseline."""
     before: Floats
     """The baseline's median."""
     after: Floats
-    """The median of the incident's rare rows, or of all of them if few are rare."""
-    direction: Floats
+    """Its typical value since its onset, while the outcome is bad."""
+    change: Floats
+    """Its mean departure, in its own unit."""
     size: Floats
-    fresh_size: Floats
-    """For only as much of the departure as the last normal row didn't have yet."""
     plain_size: Floats
     """Against the series' own spread, however small that is beside its level."""
-    active: Floats
-    """The part of the incident that differs at all from the baseline's median."""
     rare: Floats
     """The part of the incident that lies outside the middle 99% of the baseline."""
     outlying: Floats
-    """The part that is rare, and `OUTLIER` spreads from the median too."""
+    """The part that is rare, and `FAR` spreads from the median too."""
     p_value: Floats
     follows: Floats
-    """From 0 to 1: the cosine between its deviations and the outcome's, row by row."""
+    """From 0 to 1: how much like the outcome it moved, in the rows where both are known."""
     correlation: Floats
     """With the outcome, over the baseline."""
 
@@ -57,70 +58,122 @@ class Departures(NamedTuple):
 class Deviations:
     """Some series, each in units of its largest magnitude so that nothing overflows."""
 
-    def __init__(self, normal: Floats, incident: Floats, signal: Ints) -> None:
+    def __init__(self, normal: Floats, incident: Floats, longest_lead: int = 0) -> None:
         """Takes over the `[series, row]` arrays of both periods."""
         self._unit = np.maximum(_largest(normal), _largest(incident))
         self._unit[self._unit == 0] = 1
         normal /= self._unit[:, None]
         incident /= self._unit[:, None]
-        self._incident, self._sorted = incident, np.sort(normal, axis=1)
-        self._count = shift.present(normal)
+        self._incident, self._ordered = incident, np.sort(incident, axis=1)
+        self._sorted, self._count = np.sort(normal, axis=1), shift.present(normal)
+        self._rows = np.hstack([normal[:, -incident.shape[1] :], incident])
+        self._lead = self._clear_early_rows(normal, longest_lead)
         self._level = _quantile(self._sorted, self._count, 0.5)
-        self._last = np.nan_to_num(normal[:, -1] - self._level)
         self._pattern, length = unit_deviations(normal)
 
-        self._deviation = np.nan_to_num(incident - self._level[:, None])
+        expected = np.clip(incident, *self._course(normal))
+        self._deviation = np.nan_to_num(incident - expected)
         own = length / np.sqrt(np.maximum(self._count, 1))
+        scale = np.where(np.abs(self._level) > 0, np.abs(self._level), _largest(self._deviation))
         # The constant is above rounding error, which is all the change that a flat series has.
-        self._own_spread = np.maximum(own, SPREAD_FLOOR * _largest(self._deviation)) + 1e-15
-        floors = np.full(len(signal), SPREAD_FLOOR)
-        floors[signal == Signal.RESOURCE] = RESOURCE_SPREAD_FLOOR
-        floors[signal == Signal.LATENCY] = LATENCY_SPREAD_FLOOR
-        self._spread = np.fmax(self._own_spread, floors * np.abs(self._level))
+        self._spread = np.maximum(own, SPREAD_FLOOR * np.minimum(scale, _largest(self._deviation)))
+        self._spread += 1e-15
         low, high = (_quantile(self._sorted, self._count, q)[:, None] for q in (0.005, 0.995))
         self.rare = (incident < low) | (incident > high)
-        self.outlying = self.rare & (np.abs(self._deviation) > OUTLIER * self._own_spread[:, None])
+        self.outlying = self.rare & (np.abs(self._deviation) > FAR * self._spread[:, None])
 
-    def departures(self, outcome: "Deviations") -> Departures:
-        distance, ordered = np.abs(self._deviation), np.sort(self._incident, axis=1)
-        fresh = np.minimum(distance, np.abs(self._deviation - self._last[:, None]))
-        weights = np.where(outcome.outlying[0], FOCUS, 1)
-        weights /= weights.sum()
+    @property
+    def weights(self) -> Floats:
+        """Of the incident's rows, if the first series is the outcome."""
+        weights = np.where(self.outlying[0], FOCUS, 1)
+        return weights / weights.sum()
+
+    def departures(self, outcome: "Deviations", floors: Floors) -> Departures:
+        distance, weights = np.abs(self._deviation), outcome.weights
+        known = ~np.isnan(self._incident)
         # A service in trouble misses scrapes, which must not pass for calm.
-        seen = np.maximum(~np.isnan(self._incident) @ weights, LEAST_SEEN)
-        rare = (self.rare @ weights / seen).round(9)
-        count = shift.present(ordered)
+        seen = np.maximum(known @ weights, LEAST_SEEN)
+        change = self._deviation @ weights / seen
+        floor = np.fmax(floors.relative * np.abs(self._level), floors.absolute / self._unit)
+        changed = is_changed(self._incident - self._level[:, None], change, self._spread) == 1
+        first = changed.argmax(axis=1)
+        count = shift.present(self._ordered)
         worth = independent_part(autocorrelation(self._pattern))
         return Departures(
             normal_rows=self._count,
             incident_rows=count,
+            onset=np.where(self._lead > 0, -self._lead, first),
             before=self._level * self._unit,
-            after=self._typical(rare) * self._unit,
-            direction=np.sign(self._deviation.sum(axis=1)),
-            size=_size(distance, self._spread, weights, seen),
-            fresh_size=_size(fresh, self._spread, weights, seen),
-            plain_size=_size(distance, self._own_spread, weights, seen),
-            active=(distance > 0) @ weights / seen,
-            rare=rare,
+            after=self._typical(first, outcome.outlying[0]) * self._unit,
+            change=change * self._unit,
+            size=_size(distance, np.maximum(self._spread, floor), weights, seen),
+            plain_size=_size(distance, self._spread, weights, seen),
+            rare=(self.rare @ weights / seen).round(9),
             outlying=(self.outlying @ weights / seen).round(9),
             p_value=shift.ks_p_value(
-                shift.ks_distance(self._sorted, ordered),
+                shift.ks_distance(self._sorted, self._ordered),
                 np.maximum(self._count * worth, 1),
                 np.maximum(count * worth, 1),
             ),
-            follows=np.abs(unit_rows(self._deviation) @ unit_rows(outcome._deviation)[0]),
+            follows=self._follows(outcome),
             correlation=self._pattern @ outcome._pattern[0],
         )
 
-    def _typical(self, rare: Floats) -> Floats:
-        shown = self.rare | (rare < 0.1)[:, None]
-        values = np.sort(np.where(shown, self._incident, np.nan), axis=1)
-        return _quantile(values, shift.present(values), 0.5)
+    def _follows(self, outcome: "Deviations") -> Floats:
+        """Half for the same course within the incident, and half for moving at the same time."""
+        gaps = np.isnan(self._rows + outcome._rows)
+        known = ~gaps[:, -self._incident.shape[1] :]
+        course = (unit_rows(one._deviation * known) for one in (self, outcome))
+        timing = (unit_deviations(np.where(gaps, np.nan, one._rows))[0] for one in (self, outcome))
+        likeness = sum(np.abs(np.einsum("ij,ij->i", *pair)) for pair in (course, timing)) / 2
+        size = _size(np.abs(outcome._deviation), outcome._spread, outcome.weights, np.ones(1))[0]
+        follows: Floats = likeness ** (STRICTNESS * min(size, CLEAR_OUTCOME) / CLEAR_OUTCOME)
+        return follows
+
+    def _clear_early_rows(self, normal: Floats, longest: int) -> Ints:
+        """Takes the rows since each series' own onset out of its baseline, and counts them."""
+        lead = np.zeros(len(normal), np.intp)
+        if not longest:
+            return lead
+        low, level, high = (_quantile(self._sorted, self._count, q) for q in (0.16, 0.5, 0.84))
+        change = _median(self._ordered) - level
+        # The early rows widen only the side towards which the series went.
+        spread = np.where(change > 0, level - low, high - level)
+        moved = np.flatnonzero(np.abs(change) > FAR * spread)
+        recent = normal[moved, -longest - 1 :] - level[moved, None]
+        lead[moved] = leads(is_changed(recent, change[moved], spread[moved]))
+        # What changed longer ago than that is the new normal.
+        lead[lead > longest] = 0
+        early = np.flatnonzero(lead)
+        is_bad = np.arange(normal.shape[1], 0, -1) <= lead[early, None]
+        normal[early] = np.where(is_bad, np.nan, normal[early])
+        self._sorted[early] = np.sort(normal[early], axis=1)
+        self._count[early] = shift.present(normal[early])
+        return lead
+
+    def _course(self, normal: Floats) -> tuple[Floats, Floats]:
+        """The range of levels that is no change: from the median to where a drift has led."""
+        third = max(normal.shape[1] // 3, 1)
+        recent = _median(np.sort(normal[:, -third:], axis=1))
+        return np.fmin(self._level, recent)[:, None], np.fmax(self._level, recent)[:, None]
+
+    def _typical(self, first: Ints, is_bad: Mask) -> Floats:
+        """The median, or the mean for a series that only ticks."""
+        shown = ~np.isnan(self._incident) & (np.arange(len(is_bad)) >= first[:, None])
+        shown &= is_bad | ~(shown & is_bad).any(axis=1, keepdims=True)
+        values = np.where(shown, self._incident, np.nan)
+        median = _median(np.sort(values, axis=1))
+        mean = np.nansum(values, axis=1) / np.maximum(shown.sum(axis=1), 1)
+        return np.where(median == self._level, mean, median)
 
 
 def _size(distance: Floats, spread: Floats, weights: Floats, seen: Floats) -> Floats:
     size: Floats = np.sqrt(np.log1p(distance / spread[:, None]) ** 2 @ weights / seen)
     return size
+
+
+def _median(ordered: Floats) -> Floats:
+    return _quantile(ordered, shift.present(ordered), 0.5)
 
 
 def _quantile(ordered: Floats, count: Ints, q: float) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 from rootward.blankets.blanket import Blanket
 from rootward.blankets.sample import Sample
 from rootward.blankets.scfe import without_shifted_children
-from rootward.diagnose.ranking.facts import IncidentFacts
-from rootward.model.arrays import LARGEST_VALUE, Floats
+from rootward.diagnose.incident import Incident
+from rootward.model.arrays import LARGEST_VALUE, Floats, Ints
 from rootward.stats import shift
 from rootward.stats.correlation import independent_part
 
@@ -22,22 +22,23 @@ LEEWAY = 0.5
 """A prediction that misses the range from none to all of the change by more is of no use."""
 
 
-def explained_part(facts: IncidentFacts, blamed: Collection[str]) -> float | None:
+def explained_part(facts: Incident, chosen: Ints, blamed: Collection[str]) -> float | None:
     """From 0 to 1, or None if the change or the baseline is too slight, or the model breaks.
 
-    `blamed` names the services through which the ranking has traced the change.
+    The model has the `chosen` series, of which the outcome is the first. `blamed` names the
+    services through which the ranking has traced the change.
     """
-    screened, outcome = facts.screened, facts.outcome
+    screened, outcome = facts.screened, 0
     if not screened.outcome_changed:
         return None
-    normal, incident = facts.split.read(np.arange(len(facts.series)))
+    normal, incident = facts.split.read(chosen)
     sample = Sample(normal)
     worth = float(independent_part(sample.memory[outcome] ** 2))
-    if not sample.varies[outcome] or screened.departures.normal_rows[outcome] * worth < LEAST_ROWS:
+    if not sample.varies[outcome] or facts.seen.normal_rows[facts.outcome] * worth < LEAST_ROWS:
         return None
     # The p50 would explain the p99 in full, whatever had happened.
-    alike = (
-        facts.copies | facts.outcome_siblings | (np.abs(sample.correlations(outcome)) > NEAR_COPY)
+    alike = (facts.copies | facts.siblings)[chosen] | (
+        np.abs(sample.correlations(outcome)) > NEAR_COPY
     )
     reporting = np.logical_and.reduce(
         [2 * shift.present(part) > shift.present(part)[outcome] for part in (normal, incident)]
@@ -49,9 +50,9 @@ def explained_part(facts: IncidentFacts, blamed: Collection[str]) -> float | Non
         scaled: Floats = (incident[series] - levels) / sample.spreads[series, None]
         return scaled.clip(-LARGEST_VALUE, LARGEST_VALUE)
 
-    shifted = [member for member in blanket.members if screened.shifted[member]]
+    shifted = [member for member in blanket.members if screened.shifted[chosen[member]]]
     sizes = np.sqrt(np.nanmean(deviations([outcome, *shifted]) ** 2, axis=1))
-    traced = {member for member in shifted if facts.series[member].service in blamed}
+    traced = {member for member in shifted if facts.series[chosen[member]].service in blamed}
     kept = _kept(blanket, dict(zip(shifted, sizes[1:] / max(sizes[0], 1), strict=True)), traced)
     weights = sample.weights(outcome, kept)
     usual = float(weights @ sample.correlations(outcome)[kept])

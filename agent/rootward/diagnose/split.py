@@ -37,7 +37,18 @@ class Split:
             return self
         return replace(self, baseline=self.baseline[: len(self.baseline) - late - LEAD_ROWS])
 
+    @property
+    def step(self) -> float:
+        return float(np.median(np.diff(self.window.times[-64:])))
+
+    def time_of(self, row: int) -> float:
+        """Of a row counted from the incident's first, and back through the baseline."""
+        return float(self.window.times[(self.baseline if row < 0 else self.incident)[row]])
+
+    def values(self, series: Ints) -> Floats:
+        return finite_or_gap(self.window.read(series))
+
     def read(self, series: Ints) -> tuple[Floats, Floats]:
         """New `[series, row]` arrays of the baseline and of the incident."""
-        values = finite_or_gap(self.window.read(series))
+        values = self.values(series)
         return values.take(self.baseline, axis=1), values.take(self.incident, axis=1)

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from rootward.baseline.timing import Timing
 from rootward.baseline.window import Window
-from rootward.diagnose.ranking.evidence import listed, shortened
+from rootward.diagnose.confidence import doubted
+from rootward.diagnose.reasons import listed, shortened
 from rootward.model.arrays import Floats, Ints
 from rootward.model.series import Series, Signal
 from rootward.model.verdict import Diagnosis, RankedService
@@ -59,7 +60,11 @@ class Unseen:
         is_found = diagnosis.status == "found"
         if first.evidence and first.evidence[0].after is None:
             return self._with_silence_checked(diagnosis, signals) if is_found else diagnosis
-        if first.pod or _lead_signal(first, signals) == Signal.RESOURCE:
+        if (
+            first.kind in ("node", "zone", "traffic")
+            or first.pod
+            or _lead_signal(first, signals) == Signal.RESOURCE
+        ):
             return diagnosis
 
         checked = self._on_sure_rows(diagnosis, graph, diagnose)
@@ -90,7 +95,7 @@ class Unseen:
             f"{shortened(first.service)} follows the outcome best, but {listed(larger)} changed "
             "more, and clocks have just changed, so the metrics can't tell which is first."
         )
-        return _doubted(diagnosis, reason)
+        return doubted(diagnosis, reason)
 
     def _on_sure_rows(
         self, diagnosis: Diagnosis, graph: Sequence[tuple[str, str]], diagnose: Diagnose
@@ -110,7 +115,7 @@ class Unseen:
         if not (diagnosis.status == "found" or out_of_step):
             return diagnosis
         if due or (out_of_step and end < onset + margin + self._step):
-            return _doubted(
+            return doubted(
                 diagnosis,
                 f"{shortened(first.service)} changed most, but it may be waiting for "
                 f"{listed(sorted(due or out_of_step))}, {_STILL_DUE}",
@@ -132,7 +137,7 @@ class Unseen:
         # Errors are all that a dead callee is sure to bring about.
         if is_prompt and all(_lead_signal(rival, signals) == Signal.ERRORS for rival in rivals):
             return diagnosis
-        return _doubted(
+        return doubted(
             diagnosis,
             f"{shortened(first.service)} has stopped reporting, "
             "but nothing shows whether it is down or its metrics are held up.",
@@ -167,12 +172,6 @@ def _sure_rows(window: Window, baseline_ends: float, end: float) -> Window:
 
     normal = window.normal[:rows] & (times < baseline_ends)
     return Window(times, window.series, read, normal)
-
-
-def _doubted(diagnosis: Diagnosis, reason: str) -> Diagnosis:
-    first, *others = diagnosis.ranking
-    ranking = replace(first, role="suspect"), *others
-    return replace(diagnosis, status="inconclusive", reason=reason, ranking=ranking)
 
 
 def _growth(entry: RankedService) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import product
 
 from rootward.model.naming import SERVICE_LABELS
@@ -13,19 +14,23 @@ _CALLEE_LABEL = re.compile(
     r"(server|(net_)?peer|destination|dst|upstream|downstream|dependency|target|callee|backend|to)"
     r"([_.](service|workload|cluster))?([_.](name|address))?"
 )
+_is_callee_label = lru_cache(maxsize=1024)(_CALLEE_LABEL.fullmatch)
 _HOST = re.compile(r"(?:\w+://)?([^.:/]*)")
 _CALLEE_IN_NAME = re.compile(r"_to_([\w.-]+)")
+_CALLER_IN_NAME = re.compile(r"_from_([\w.-]+)")
 
 
-def callee_of(series: Series, services: Container[str]) -> str | None:
-    """The service at the far end of the calls that this series measures, if it names one."""
+def ends_of(series: Series, services: Container[str]) -> tuple[str | None, str]:
+    """Who makes the calls that it measures, if it says, and who answers them."""
     if series.caller:
-        return None if series.pod else series.service
-    named = [value for key, value in series.labels.items() if _CALLEE_LABEL.fullmatch(key)]
+        return series.caller, series.service
+    named = [value for key, value in series.labels.items() if _is_callee_label(key)]
     # As in http://cart.shop.svc:8080.
     named += [found[1] for address in named if (found := _HOST.match(address))]
     named += _CALLEE_IN_NAME.findall(series.metric)
-    return min((name for name in named if name in services), default=None)
+    if callee := min((name for name in named if name in services), default=None):
+        return series.service, callee
+    return min(_CALLER_IN_NAME.findall(series.metric), default=None), series.service
 
 
 def calls_of(series: Series) -> list[tuple[str, str]]:
@@ -38,8 +43,8 @@ def calls_in(
     series: Sequence[Series], given: Sequence[tuple[str, str]] = ()
 ) -> list[tuple[str, str]]:
     """The given (caller, callee) pairs, and those that the series show."""
-    shown = {(one.caller, one.service) for one in series if one.caller not in (None, one.service)}
-    return [*_renamed(given, series), *sorted((caller or "", callee) for caller, callee in shown)]
+    shown = {call for one in series if one.caller or one.uses for call in calls_of(one)}
+    return [*_renamed(given, series), *sorted(shown)]
 
 
 def _renamed(calls: Sequence[tuple[str, str]], series: Sequence[Series]) -> list[tuple[str, str]]:

@@ -23,8 +23,8 @@ class Kinds(NamedTuple):
     """The direction in which a change is bad: 1 for up, -1 for down, 0 for either."""
     fatal: Mask
     """It counts crashes, of which one is enough."""
-    outward: Mask
-    """It hurts callers without slowing the service itself, as crashes and cache misses do."""
+    timed: Mask
+    """Its name speaks of time."""
     status: Ints
     """The `Code` that its status label gives."""
 
@@ -45,8 +45,8 @@ _OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 
 def kinds_of(series: Sequence[Series]) -> Kinds:
     found = np.array([_classify(one.metric, one.kind) for one in series], np.intp)
-    signal, harm, fatal, outward, status = found.T
-    return Kinds(signal, harm, fatal > 0, outward > 0, status)
+    signal, harm, fatal, timed, status = found.T
+    return Kinds(signal, harm, fatal > 0, timed > 0, status)
 
 
 def signal_of(series: Series) -> Signal:
@@ -63,6 +63,10 @@ def unit_of(series: Series) -> str | None:
     return series.labels.get(UNIT, "ms" if is_timed else None)
 
 
+def resource_of(metric: str) -> str:
+    return words.resource_of(words.of_metric(metric.partition("{")[0]))
+
+
 def is_probe(series: Series) -> bool:
     """Whether the scraper writes it, so that it goes on when the service is dead."""
     return bool(_OF_THE_SCRAPER.match(series.metric))
@@ -70,6 +74,13 @@ def is_probe(series: Series) -> bool:
 
 def is_quantile(series: Series) -> bool:
     return bool(_NAMES_QUANTILE.search(series.metric))
+
+
+@lru_cache(maxsize=4096)
+def finding_of(metric: str) -> str | None:
+    """What a change for the worse in it supports."""
+    row = row_of(metric)
+    return row.finding if row else words.finding_of(words.of_metric(metric.partition("{")[0]))
 
 
 @lru_cache(maxsize=4096)
@@ -84,17 +95,16 @@ def row_of(metric: str) -> Metric | None:
 def _classify(metric: str, kind: Kind | None) -> tuple[Signal, int, bool, bool, Code]:
     name, _, labels = metric.partition("{")
     parts, status = words.of_metric(name), status_of(name, pairs_in(labels))
-    fatal, outward = words.is_fatal(parts), words.is_outward(parts)
+    fatal = words.finding_of(parts) in _CRASHES
     # An SLO may watch a recording rule, whose name says best what it measures.
     if (row := row_of(metric)) and row.signal != "rule":
         signal, harm = _by_row(row, listing(plain_name(name)).part, status)
         fatal = row.finding in _CRASHES or (fatal and signal == Signal.RESOURCE)
-        outward |= fatal or row.finding == "down"
     else:
         signal, harm = words.signal_of(parts, labels, failed=bool(status))
     if kind is not None and signal not in _CONFIGURED[kind]:
         signal, harm = _CONFIGURED[kind][0], int(kind == "latency")
-    return signal, harm, fatal, outward, status
+    return signal, harm, fatal, words.is_time(parts), status
 
 
 def _by_row(row: Metric, part: str, status: Code) -> tuple[Signal, int]:

@@ -9,12 +9,21 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_FATAL = _words("restart restarts oom oomkilled crash crashes panic panics deadlocks")
-_OUTWARD = _FATAL | _words("miss misses evictions evicted")
-_RESOURCE = _OUTWARD | _words(
-    "cpu mem memory rss heap swap gc disk diskio fs filesystem iops iowait power watts throttled "
-    "throttling lock locks pressure load1 load5 load15 loadavg"
-)
+_HARDWARE = {
+    "memory": _words("mem memory rss heap swap"),
+    "disk": _words("disk diskio fs filesystem iops iowait"),
+    "cpu": _words("cpu pressure load1 load5 load15 loadavg"),
+}
+_FINDINGS = {
+    "oom_kill": _words("oom oomkilled"),
+    "crash_loop": _words("restart restarts crash crashes panic panics"),
+    "cpu_throttling": _words("throttled throttling"),
+    "cache_misses": _words("miss misses evictions evicted"),
+    "lock_contention": _words("lock locks deadlocks"),
+    "memory_leak": _words("gc"),
+    "saturation": frozenset().union(*_HARDWARE.values()),
+}
+_RESOURCE = _words("power watts").union(*_FINDINGS.values())
 _WAITING = _words(
     "queue queued backlog lag pool connections conns socket sockets threads goroutines flight "
     "inflight pending active concurrency fds descriptors handles scrape"
@@ -25,7 +34,7 @@ _USE = _words("io utilization utilisation saturation")
 _HEADROOM = _words("free available avail idle remaining")
 _FAILURE = _words(
     "error errors err errs fail fails failed failure failures fault faults exception exceptions "
-    "timeouts rejected refused dropped drop drops 5xx unavailable retransmits retries"
+    "timeouts rejected refused dropped drop drops 5xx unavailable retransmits retrans retries"
 )
 _SUCCESS = _words("availability success healthy ready apdex")
 _NETWORK = _words("network net packets tcp")
@@ -50,12 +59,24 @@ def of_metric(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(own_name)]
 
 
-def is_fatal(parts: list[str]) -> bool:
-    return not _FATAL.isdisjoint(parts)
+def is_time(parts: list[str]) -> bool:
+    return not (_TIME | _LATENCY).isdisjoint(parts)
 
 
-def is_outward(parts: list[str]) -> bool:
-    return "up" in parts or not _OUTWARD.isdisjoint(parts)
+def finding_of(parts: list[str]) -> str | None:
+    words = frozenset(parts)
+    if parts[-1:] == ["up"]:
+        return "down"
+    if words & _NETWORK and words & _FAILURE:
+        return "network"
+    if "pool" in words and words & _words("pending wait waits waiting timeouts exhausted"):
+        return "pool_exhausted"
+    return next((finding for finding, signs in _FINDINGS.items() if words & signs), None)
+
+
+def resource_of(parts: list[str]) -> str:
+    """Of a metric that shows saturation."""
+    return next((name for name, signs in _HARDWARE.items() if signs.intersection(parts)), "cpu")
 
 
 def signal_of(parts: list[str], labels: str, *, failed: bool) -> tuple[Signal, int]:

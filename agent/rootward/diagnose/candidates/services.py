@@ -1,0 +1,27 @@
+"""Each service that changed, as the cause of its own trouble."""
+
+import numpy as np
+
+from rootward.crrc import Explanation
+from rootward.diagnose.candidates.candidate import Candidate
+from rootward.diagnose.incident import Incident
+from rootward.diagnose.structure import changed_ancestors
+from rootward.diagnose.trail import Trail
+from rootward.model.verdict import EntityKind
+from rootward.topology.placement import reporter_of
+
+MOST_SERVICES = 200
+
+
+def service_candidates(incident: Incident, trail: Trail, structure: Explanation) -> list[Candidate]:
+    strength = incident.greatest(incident.size * (1 + incident.follows))
+    strength += trail.arises + changed_ancestors(incident, structure)
+    strongest = np.argsort(-strength.round(9), kind="stable")[:MOST_SERVICES]
+    nodes = {one.service for one in incident.series if one.is_node}
+    monitored = set(map(reporter_of, incident.series))
+
+    def kind(name: str) -> EntityKind:
+        return "node" if name in nodes else "service" if name in monitored else "dependency"
+
+    named = ((at, incident.services[at]) for at in strongest.tolist() if strength[at] > 0)
+    return [Candidate(kind(name), name, at) for at, name in named]

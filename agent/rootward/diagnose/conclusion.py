@@ -1,0 +1,133 @@
+"""From a scene and the weights to a diagnosis."""
+
+import math
+
+import numpy as np
+
+from rootward.diagnose.confidence import AMPLE_ROWS, FOUND, confidence_in, doubted
+from rootward.diagnose.evidence import evidence_of, skipped_series, telling_series
+from rootward.diagnose.findings import finding_for
+from rootward.diagnose.odds import Suspect, joint_causes, suspects_in
+from rootward.diagnose.reasons import listed, shortened, why_found, why_inconclusive
+from rootward.diagnose.roles import path_of, role_of
+from rootward.diagnose.scene import Scene
+from rootward.diagnose.screen import CLEAR_SIZE
+from rootward.diagnose.slices import odd_pod, slice_of
+from rootward.diagnose.structure import changed_ancestors, shares
+from rootward.diagnose.weights import Weights
+from rootward.model.verdict import AT_OR_BEHIND, Diagnosis, RankedService
+
+MOST_ENTRIES, MOST_ROLLOUTS_ALONE = 20, 5
+FAINT_PLACES = 5
+"""An entity whose change is less than clear is shown only in the first few places."""
+LEAST_SCORE = 0.02
+"""For one that shows no change of its own."""
+LEAST_SIZE = 0.25
+
+
+def conclude(scene: Scene, weights: Weights) -> Diagnosis:
+    incident = scene.incident
+    suspects = _worth_showing(scene, suspects_in(scene, weights.features))
+    causes = joint_causes(scene, suspects) if suspects else []
+    confidence = confidence_in(scene, causes, weights.confidence) if causes else None
+    if (confidence or 0) < FOUND:
+        causes = []
+    suspects.sort(key=lambda one: one not in causes)
+    ranking = [_entry(scene, suspect, causes) for suspect in suspects[:MOST_ENTRIES]]
+    few_rows = incident.seen.normal_rows[incident.outcome] < AMPLE_ROWS / 2
+    diagnosis = Diagnosis(
+        onset=incident.split.time_of(0),
+        status="found" if causes else "inconclusive",
+        reason=why_found(incident, ranking)
+        if causes
+        else why_inconclusive(incident, ranking, few_rows),
+        confidence=confidence if ranking or not scene.rollouts else 0,
+        outcome=evidence_of(incident, incident.outcome),
+        ranking=(*ranking, *_quiet_rollouts(scene, ranking)),
+        skipped=skipped_series(incident),
+    )
+    if (
+        causes
+        and ranking[0].finding == AT_OR_BEHIND
+        and (unseen := _unseen_callees(scene, causes[0]))
+    ):
+        name = shortened(ranking[0].service)
+        return doubted(
+            diagnosis,
+            f"{name} changed most, but it may be waiting for {listed(unseen)}, of which nothing is known since.",
+        )
+    return diagnosis
+
+
+def _worth_showing(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
+    """On-call sees a bystander's graphs red too, and wants to hear that they don't matter."""
+    incident = scene.incident
+    sizes = incident.greatest(incident.size)
+    changed = incident.greatest(incident.size * (incident.screened.shifted | incident.silent)) > 0
+    proven = changed_ancestors(incident, scene.structure)
+
+    def is_shown(place: int, suspect: Suspect) -> bool:
+        service = suspect.best.via
+        if suspect.best.finding:
+            return suspect.probability >= LEAST_SCORE
+        if place < FAINT_PLACES and (changed[service] or sizes[service] >= LEAST_SIZE):
+            return True
+        return bool(sizes[service] >= CLEAR_SIZE or proven[service] or scene.trail.arises[service])
+
+    return [suspect for place, suspect in enumerate(suspects) if is_shown(place, suspect)]
+
+
+def _entry(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> RankedService:
+    incident, best = scene.incident, suspect.best
+    finding = finding_for(scene, best)
+    cited = telling_series(incident, best.via, finding.series)
+    is_own = best.finding is None
+    share = shares(incident, scene.structure)[best.via] if is_own else math.nan
+    is_service = best.kind == "service"
+    return RankedService(
+        kind=best.kind,
+        service=best.name,
+        role=role_of(scene, suspect, causes),
+        finding=finding.name,
+        slice=slice_of(incident, best.via) if is_own else None,
+        score=round(suspect.probability, 3),
+        share=None if math.isnan(share) else round(float(share), 3),
+        evidence=tuple(evidence_of(incident, at) for at in cited),
+        pod=odd_pod(incident, cited[0]) if is_own and is_service and cited else None,
+        path=path_of(scene, best),
+        rollout=scene.rollouts.get(best.name) if is_service else None,
+    )
+
+
+def _quiet_rollouts(scene: Scene, ranking: list[RankedService]) -> list[RankedService]:
+    """A service with a new version is worth listing even if none of its series shows a change."""
+    others = sorted(scene.rollouts.keys() - {entry.service for entry in ranking})
+    return [
+        RankedService(
+            service=name,
+            role="suspect",
+            finding="rollout",
+            score=0,
+            share=None,
+            evidence=(),
+            rollout=scene.rollouts[name],
+        )
+        for name in others[:MOST_ROLLOUTS_ALONE]
+    ]
+
+
+def _unseen_callees(scene: Scene, cause: Suspect) -> list[str]:
+    """Those that it may call, and whose series of the outcome's kind have no values since."""
+    incident, service = scene.incident, cause.best.via
+    seen, calls = incident.seen, incident.calls
+    before, since = (
+        incident.greatest(incident.kin * (rows > 0.0)) > 0
+        for rows in (seen.normal_rows, seen.incident_rows)
+    )
+    return [
+        incident.services[one]
+        for one in np.flatnonzero(before & ~since).tolist()
+        if one != service
+        and scene.traffic.unshared[one] < 0.5
+        and (one in calls.below(service) or not calls.linked >= {one, service})
+    ]

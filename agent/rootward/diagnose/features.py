@@ -1,0 +1,119 @@
+"""What speaks for or against each candidate. `weights.json` says how much each feature counts."""
+
+from collections.abc import Callable
+from functools import wraps
+
+import numpy as np
+
+from rootward.diagnose.scene import Scene
+from rootward.diagnose.structure import changed_ancestors, shares
+from rootward.model.arrays import Floats
+from rootward.model.series import Signal
+
+Feature = Callable[[Scene], Floats]
+"""Gives one value for each candidate."""
+
+UNMONITORED = "unmonitored"
+FAINT = 0.3
+"""A size that chance often gives. The best of several such is not worth much."""
+LARGE_STRAIN = 5.0
+
+
+def _of_service(feature: Feature) -> Feature:
+    """A candidate takes the value of the service by way of which it hurts the outcome."""
+    return wraps(feature)(lambda scene: feature(scene)[[one.via for one in scene.candidates]])
+
+
+@_of_service
+def breadth(scene: Scene) -> Floats:
+    """How many of its metrics moved with the outcome, and how far. More pods add nothing."""
+    incident = scene.incident
+    moved, best = incident.size * incident.follows, dict[tuple[int, str], float]()
+    for at in np.flatnonzero(moved).tolist():
+        metric = int(incident.owner[at]), incident.series[at].metric.partition("{")[0]
+        best[metric] = max(best.get(metric, 0), moved[at])
+    owners = np.array([owner for owner, _ in best], np.intp)
+    return np.log1p(np.log1p(np.bincount(owners, [*best.values()], len(incident.services))))
+
+
+@_of_service
+def symptom(scene: Scene) -> Floats:
+    """Its own change in series of the outcome's kind, over the best service's."""
+    incident = scene.incident
+    own = incident.greatest(incident.left * incident.follows * incident.kin)
+    relative: Floats = own / (own.max() + FAINT)
+    return relative
+
+
+@_of_service
+def resource(scene: Scene) -> Floats:
+    """Its own change in a resource. Waiting for a callee uses some up too."""
+    own = np.log1p(scene.incident.greatest(scene.incident.left * scene.incident.is_resource))
+    return own * (1 - scene.trail.passed / 2)
+
+
+@_of_service
+def load(scene: Scene) -> Floats:
+    """Its own change in the work that it does."""
+    is_load = np.isin(scene.incident.kinds.signal, (Signal.REQUESTS, Signal.VOLUME))
+    return np.log1p(scene.incident.greatest(scene.incident.left * is_load))
+
+
+@_of_service
+def origin(scene: Scene) -> Floats:
+    """How much of the outcome's delay or failures begins there, going by the known calls."""
+    return scene.trail.arises * scene.trail.is_known
+
+
+@_of_service
+def apart(scene: Scene) -> Floats:
+    """How little of the outcome's traffic it shares."""
+    return scene.traffic.unshared
+
+
+@_of_service
+def changed_ancestor(scene: Scene) -> Floats:
+    """A trusted graph shows that its own mechanism changed, and that this reaches the outcome."""
+    share = np.nan_to_num(shares(scene.incident, scene.structure))
+    return changed_ancestors(scene.incident, scene.structure) * (1 + share)
+
+
+def indirect(scene: Scene) -> Floats:
+    """It acts from outside. The next three features must make up for that."""
+    return np.array([one.finding is not None for one in scene.candidates], float)
+
+
+def added_load(scene: Scene) -> Floats:
+    return np.array([one.load for one in scene.candidates], float)
+
+
+def strained_place(scene: Scene) -> Floats:
+    return np.array([min(one.strain / LARGE_STRAIN, 1) for one in scene.candidates], float)
+
+
+def confined_to_place(scene: Scene) -> Floats:
+    return np.array([one.confinement for one in scene.candidates], float)
+
+
+FEATURES: tuple[Feature, ...] = (
+    breadth,
+    symptom,
+    resource,
+    load,
+    origin,
+    apart,
+    changed_ancestor,
+    indirect,
+    added_load,
+    strained_place,
+    confined_to_place,
+)
+NAMES = (*(feature.__name__ for feature in FEATURES), UNMONITORED)
+
+
+def feature_table(scene: Scene) -> Floats:
+    """`[candidate, name]`, with a last row for a cause that no series shows."""
+    table = np.zeros((len(scene.candidates) + 1, len(NAMES)))
+    table[:-1, :-1] = np.transpose([feature(scene) for feature in FEATURES])
+    table[-1, -1] = 1
+    return table

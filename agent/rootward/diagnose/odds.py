@@ -1,0 +1,67 @@
+"""From candidates to entities, each with its probability of being the cause."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from rootward.diagnose.candidates.candidate import Candidate
+from rootward.diagnose.features import NAMES, feature_table
+from rootward.diagnose.scene import Scene
+from rootward.diagnose.structure import changed_ancestors
+
+DOMINANT = 0.75
+LEAST_PART = 0.25
+"""Of the outcome's trouble, for a second cause."""
+
+
+class Suspect(NamedTuple):
+    probability: float
+    candidates: list[Candidate]
+    """The likeliest first."""
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+
+def suspects_in(scene: Scene, weights: Mapping[str, float]) -> list[Suspect]:
+    """The likeliest first. What is left of the probability is that of an unmonitored cause."""
+    scores = feature_table(scene) @ [weights[name] for name in NAMES]
+    odds = np.exp(scores - scores.max())
+    # Rounded, so that a series' units can't reorder equals. Names settle only exact ties.
+    chances = [float(f"{chance:.7g}") for chance in odds / odds.sum()]
+    by_entity = defaultdict(list)
+    for at in sorted(range(len(scene.candidates)), key=lambda at: -chances[at]):
+        by_entity[scene.candidates[at].entity].append(at)
+    suspects = (
+        Suspect(sum(chances[at] for at in own), [scene.candidates[at] for at in own])
+        for own in by_entity.values()
+    )
+    return sorted(suspects, key=lambda one: (-one.probability, one.best.entity))
+
+
+def joint_causes(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
+    """The first suspect, and those that had faults of their own and so are not its rivals."""
+    first, *others = suspects
+    if first.best.finding:
+        return [first]
+    proven = changed_ancestors(scene.incident, scene.structure)
+    if proven[first.best.via]:
+        return [one for one in suspects if proven[one.best.via] and not one.best.finding]
+    if not others or (second := others[0]).best.finding:
+        return [first]
+    is_next = second.probability >= DOMINANT * (1 - first.probability)
+    is_apart = is_next and _are_independent(scene, first.best.via, second.best.via)
+    return [first, second] if is_apart else [first]
+
+
+def _are_independent(scene: Scene, one: int, other: int) -> bool:
+    """Their troubles add up to the outcome's, or they lie on separate branches of its calls."""
+    trail, calls, pair = scene.trail, scene.incident.calls, [one, other]
+    if trail.arises[pair].min() < LEAST_PART or scene.incident.front in pair:
+        return False
+    if one in calls.below(other) or other in calls.below(one):
+        return False
+    return trail.reached.issuperset(pair) or abs(trail.arises[pair].sum() - 1) < LEAST_PART

@@ -1,0 +1,82 @@
+"""The one sentence that says why a verdict is as it is."""
+
+from collections.abc import Sequence
+
+from rootward.diagnose.evidence import MOST_EXAMPLES
+from rootward.diagnose.incident import Incident
+from rootward.model.verdict import RankedService
+from rootward.topology.placement import reporter_of
+
+LONGEST_NAME = 80
+"""In a sentence. The ranking has the whole name."""
+RIVAL = 0.4
+"""The part of the first entry's score from which another is worth naming beside it."""
+
+_SUBJECTS = {"node": "Node {}", "zone": "Zone {}", "traffic": "Traffic into {}"}
+
+
+def why_found(incident: Incident, ranking: Sequence[RankedService]) -> str:
+    first, *others = ranking
+    reason = f"{_subject(first)} is the likely cause: {_change(incident, first)}"
+    if further := [one.service for one in others if one.role == "cause"]:
+        reason += f"; {listed(further)} also played a part"
+    return reason + "."
+
+
+def why_inconclusive(incident: Incident, ranking: Sequence[RankedService], few_rows: bool) -> str:
+    outcome = incident.series[incident.outcome]
+    if not incident.screened.outcome_changed:
+        name = shortened(outcome.name)
+        return f"{name} is not clearly different from normal, so there is nothing to explain."
+    if not ranking:
+        return "The outcome changed, but no other series did; the cause may not be measured."
+    first, name = ranking[0], _subject(ranking[0])
+    rivals = [one.service for one in ranking if one.score >= RIVAL * first.score]
+    if 1 - sum(one.score for one in ranking) > RIVAL * first.score:
+        return "The outcome changed, but nothing else clearly changed with it."
+    if len(rivals := [*dict.fromkeys(rivals)]) > 1:
+        return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."
+    if first.service == outcome.service and first.kind == "service":
+        return f"The change shows mainly in {name} itself, with no sign of why."
+    lack = "there is too little history" if few_rows else "the evidence is too weak"
+    return f"{name} is the likeliest cause, but {lack} to be sure."
+
+
+def listed(services: Sequence[str]) -> str:
+    names = [shortened(service) for service in services[:MOST_EXAMPLES]]
+    if len(services) > len(names):
+        names.append(f"{len(services) - len(names)} more")
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+
+
+def _subject(entry: RankedService) -> str:
+    return _SUBJECTS.get(entry.kind, "{}").format(shortened(entry.service))
+
+
+def _change(incident: Incident, entry: RankedService) -> str:
+    if not entry.evidence:
+        return "its callers wait for it"
+    evidence = entry.evidence[0]
+    at = next(at for at, one in enumerate(incident.series) if one.name == evidence.name)
+    if incident.silent[at] and evidence.after is None:
+        return "all of its series stopped"
+    subject = shortened(evidence.series) + (f" on {shortened(entry.pod)}" if entry.pod else "")
+    reporter = reporter_of(incident.series[at])
+    if reporter != entry.service:
+        is_callers_view = incident.services[incident.owner[at]] == entry.service
+        subject += (
+            f", as {shortened(reporter)} sees it,"
+            if is_callers_view
+            else f" of {shortened(reporter)}"
+        )
+    before, after = evidence.before, evidence.after
+    if before is None or after is None:
+        return f"{subject} {'appeared' if before is None else 'stopped'}"
+    if entry.share is not None and incident.seen.outlying[at] < 0.5:
+        return f"{subject} no longer behaves as it did, and that reaches the outcome"
+    verb, unit = "rose" if after > before else "fell", " a second" * evidence.per_second
+    return f"{subject} {verb} from {before:.12g} to {after:.12g}{unit}"
