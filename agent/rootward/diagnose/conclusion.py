@@ -6,14 +6,16 @@ import numpy as np
 
 from rootward.diagnose.confidence import AMPLE_ROWS, FOUND, confidence_in, doubted
 from rootward.diagnose.evidence import evidence_of, skipped_series, telling_series
+from rootward.diagnose.features import feature_table
 from rootward.diagnose.findings import finding_for
-from rootward.diagnose.odds import Suspect, joint_causes, suspects_in
+from rootward.diagnose.odds import Suspect, odds_in
 from rootward.diagnose.reasons import listed, shortened, why_found, why_inconclusive
 from rootward.diagnose.roles import path_of, role_of
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.screen import CLEAR_SIZE
 from rootward.diagnose.slices import odd_pod, slice_of
 from rootward.diagnose.structure import changed_ancestors, shares
+from rootward.diagnose.traffic import APART
 from rootward.diagnose.weights import Weights
 from rootward.model.verdict import AT_OR_BEHIND, Diagnosis, RankedService
 
@@ -27,12 +29,11 @@ LEAST_SIZE = 0.25
 
 def conclude(scene: Scene, weights: Weights) -> Diagnosis:
     incident = scene.incident
-    suspects = _worth_showing(scene, suspects_in(scene, weights.features))
-    causes = joint_causes(scene, suspects) if suspects else []
-    confidence = confidence_in(scene, causes, weights.confidence) if causes else None
-    if (confidence or 0) < FOUND:
-        causes = []
-    suspects.sort(key=lambda one: one not in causes)
+    odds = odds_in(scene, feature_table(scene), weights)
+    suspects = _worth_showing(scene, odds.suspects)
+    confidence = confidence_in(scene, odds, weights.confidence) if suspects else None
+    causes = odds.causes if (confidence or 0) >= FOUND else []
+    suspects = [*causes, *(one for one in suspects if one not in causes)]
     ranking = [_entry(scene, suspect, causes) for suspect in suspects[:MOST_ENTRIES]]
     few_rows = incident.seen.normal_rows[incident.outcome] < AMPLE_ROWS / 2
     diagnosis = Diagnosis(
@@ -51,11 +52,9 @@ def conclude(scene: Scene, weights: Weights) -> Diagnosis:
         and ranking[0].finding == AT_OR_BEHIND
         and (unseen := _unseen_callees(scene, causes[0]))
     ):
-        name = shortened(ranking[0].service)
-        return doubted(
-            diagnosis,
-            f"{name} changed most, but it may be waiting for {listed(unseen)}, of which nothing is known since.",
-        )
+        name, callees = shortened(ranking[0].service), listed(unseen)
+        reason = f"{name} changed most, but it may be waiting for {callees}, with no values since."
+        return doubted(diagnosis, reason)
     return diagnosis
 
 
@@ -64,17 +63,21 @@ def _worth_showing(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
     incident = scene.incident
     sizes = incident.greatest(incident.size)
     changed = incident.greatest(incident.size * (incident.screened.shifted | incident.silent)) > 0
+    outlying = incident.greatest(incident.size * incident.seen.outlying) > 0
     proven = changed_ancestors(incident, scene.structure)
 
     def is_shown(place: int, suspect: Suspect) -> bool:
         service = suspect.best.via
         if suspect.best.finding:
             return suspect.probability >= LEAST_SCORE
+        if place == 0 and outlying[service]:
+            return True
         if place < FAINT_PLACES and (changed[service] or sizes[service] >= LEAST_SIZE):
             return True
         return bool(sizes[service] >= CLEAR_SIZE or proven[service] or scene.trail.arises[service])
 
-    return [suspect for place, suspect in enumerate(suspects) if is_shown(place, suspect)]
+    shown = [one for place, one in enumerate(suspects[1:], 1) if is_shown(place, one)]
+    return [suspects[0], *shown] if shown or (suspects and is_shown(0, suspects[0])) else []
 
 
 def _entry(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> RankedService:
@@ -128,6 +131,6 @@ def _unseen_callees(scene: Scene, cause: Suspect) -> list[str]:
         incident.services[one]
         for one in np.flatnonzero(before & ~since).tolist()
         if one != service
-        and scene.traffic.unshared[one] < 0.5
+        and scene.traffic.unshared[one] < APART
         and (one in calls.below(service) or not calls.linked >= {one, service})
     ]

@@ -1,4 +1,8 @@
-"""The probability that the first suspect is the place to look."""
+"""The probability that the first suspect is the place to look.
+
+It is the product of two logistic models: that the suspect beats its rivals, and that the metrics
+show the cause at all.
+"""
 
 import math
 from collections.abc import Mapping
@@ -6,41 +10,56 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from rootward.diagnose.odds import Suspect
+from rootward.diagnose.findings import finding_for
+from rootward.diagnose.odds import Odds
 from rootward.diagnose.scene import Scene
-from rootward.model.verdict import Diagnosis
+from rootward.model.series import Signal
+from rootward.model.verdict import AT_OR_BEHIND, Diagnosis
 
-FOUND = 0.75
+FOUND = 0.8
 """The confidence from which a cause is named."""
+WITHOUT_TROUBLE = 0.7
+"""The most that is given while the outcome is not clearly different from normal."""
 DOUBTED = 0.5
-"""What is left of the confidence when something else can't be ruled out."""
-AMPLE_ROWS, PLAIN_OUTCOME = 40, 3.0
-_SUREST = 0.999
+"""What is left when a callee can't be seen."""
+AMPLE_ROWS = 40
+LONGEST_LEAD = 4.0
+"""In log odds. A longer one says no more."""
+
+Grounds = dict[str, dict[str, float]]
+"""By model, the value of each term. The weights have the same shape."""
 
 
-def grounds_of(scene: Scene, causes: list[Suspect]) -> dict[str, float]:
-    """What the confidence is fitted on. Joint causes take no probability from each other."""
-    first, *joint = (one.probability for one in causes)
-    chance = np.clip(first / max(1 - sum(joint), first), 1 - _SUREST, _SUREST)
-    seen, outcome = scene.incident.seen, scene.incident.outcome
+def grounds_of(scene: Scene, odds: Odds) -> Grounds:
+    incident, first = scene.incident, odds.causes[0]
+    # Joint causes are no rivals.
+    rivals = sum(one.probability for one in odds.suspects if one not in odds.causes)
+    shortage = max(math.log(AMPLE_ROWS / incident.seen.normal_rows[incident.outcome]), 0)
+    is_unexplained = finding_for(scene, first.best).name == AT_OR_BEHIND
+    is_load = incident.kinds.signal[incident.outcome] in (Signal.REQUESTS, Signal.VOLUME)
+    lead, strength = np.log(first.probability / np.maximum([rivals, odds.unmonitored], 1e-12))
     return {
-        "constant": 1,
-        "log_odds": math.log(chance / (1 - chance)),
-        "outcome_size": min(float(seen.plain_size[outcome]), PLAIN_OUTCOME),
-        "few_rows": max(math.log(AMPLE_ROWS / seen.normal_rows[outcome]), 0),
+        "beats_rivals": {"constant": 1, "lead": min(float(lead), LONGEST_LEAD)},
+        "shows_cause": {
+            "constant": 1,
+            "strength": float(strength),
+            "few_rows_and_no_finding": shortage * is_unexplained,
+            "outcome_is_load": float(is_load),
+        },
     }
 
 
-def confidence_in(scene: Scene, causes: list[Suspect], weights: Mapping[str, float]) -> float:
-    score = sum(weights[name] * value for name, value in grounds_of(scene, causes).items())
-    confidence = 1 / (1 + math.exp(-score))
-    if not scene.incident.screened.outcome_changed:
-        confidence = min(confidence, DOUBTED)
-    return round(min(confidence, 0.99), 2)
+def confidence_in(scene: Scene, odds: Odds, weights: Mapping[str, Mapping[str, float]]) -> float:
+    scores = (
+        sum(weights[model][term] * value for term, value in terms.items())
+        for model, terms in grounds_of(scene, odds).items()
+    )
+    confidence = math.prod(1 / (1 + math.exp(-score)) for score in scores)
+    most = 0.99 if scene.incident.screened.outcome_changed else WITHOUT_TROUBLE
+    return round(min(confidence, most), 2)
 
 
 def doubted(diagnosis: Diagnosis, reason: str) -> Diagnosis:
-    """A rival that can't be seen is as likely as what can."""
     ranking = tuple(
         replace(entry, role="suspect") if entry.role == "cause" else entry
         for entry in diagnosis.ranking

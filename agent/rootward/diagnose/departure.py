@@ -85,8 +85,9 @@ class Deviations:
     @property
     def weights(self) -> Floats:
         """Of the incident's rows, if the first series is the outcome."""
-        weights = np.where(self.outlying[0], FOCUS, 1)
-        return weights / weights.sum()
+        weights: Floats = np.where(self.outlying[0], FOCUS, 1)
+        weights /= weights.sum()
+        return weights
 
     def departures(self, outcome: "Deviations", floors: Floors) -> Departures:
         distance, weights = np.abs(self._deviation), outcome.weights

@@ -7,16 +7,15 @@ import numpy as np
 
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.structure import changed_ancestors, shares
+from rootward.diagnose.traffic import APART
 from rootward.model.arrays import Floats
 from rootward.model.series import Signal
 
 Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
 
-UNMONITORED = "unmonitored"
 FAINT = 0.3
 """A size that chance often gives. The best of several such is not worth much."""
-LARGE_STRAIN = 5.0
 
 
 def _of_service(feature: Feature) -> Feature:
@@ -62,7 +61,10 @@ def load(scene: Scene) -> Floats:
 @_of_service
 def origin(scene: Scene) -> Floats:
     """How much of the outcome's delay or failures begins there, going by the known calls."""
-    return scene.trail.arises * scene.trail.is_known
+    is_reached = np.isin(np.arange(len(scene.trail.arises)), [*scene.trail.reached])
+    # Calls to DNS and the like seldom show, but the traffic that they share does.
+    is_called = is_reached | (scene.traffic.unshared < APART)
+    return scene.trail.arises * is_called * scene.trail.is_known
 
 
 @_of_service
@@ -88,7 +90,7 @@ def added_load(scene: Scene) -> Floats:
 
 
 def strained_place(scene: Scene) -> Floats:
-    return np.array([min(one.strain / LARGE_STRAIN, 1) for one in scene.candidates], float)
+    return np.array([one.strain for one in scene.candidates], float)
 
 
 def confined_to_place(scene: Scene) -> Floats:
@@ -108,12 +110,9 @@ FEATURES: tuple[Feature, ...] = (
     strained_place,
     confined_to_place,
 )
-NAMES = (*(feature.__name__ for feature in FEATURES), UNMONITORED)
+NAMES = tuple(feature.__name__ for feature in FEATURES)
 
 
 def feature_table(scene: Scene) -> Floats:
-    """`[candidate, name]`, with a last row for a cause that no series shows."""
-    table = np.zeros((len(scene.candidates) + 1, len(NAMES)))
-    table[:-1, :-1] = np.transpose([feature(scene) for feature in FEATURES])
-    table[-1, -1] = 1
-    return table
+    """`[candidate, feature]`"""
+    return np.transpose([feature(scene) for feature in FEATURES])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rootward.diagnose.candidates.candidate import Candidate
-from rootward.diagnose.incident import Incident
+from rootward.diagnose.candidates.load import LEAST_GROWTH
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.screen import CLEAR_SIZE
 from rootward.model.verdict import AT_OR_BEHIND
@@ -43,18 +43,20 @@ def finding_for(scene: Scene, candidate: Candidate) -> Finding:
     for name in _BY_PRECEDENCE:
         if name == "rollout" and candidate.name in scene.rollouts:
             return Finding(name)
-        if signs := [
-            at for at in incident.signs_of(name) if own[at] and _shows(incident, name, at)
-        ]:
+        signs = [at for at in incident.signs_of(name) if own[at] and _shows(scene, name, at)]
+        if signs:
             return Finding(name, (signs[0],))
         if name == "down" and incident.silent[own].any():
             return Finding(name)
     return Finding(AT_OR_BEHIND)
 
 
-def _shows(incident: Incident, finding: str, at: int) -> bool:
+def _shows(scene: Scene, finding: str, at: int) -> bool:
+    incident = scene.incident
     seen, split = incident.seen, incident.split
     before, after = seen.before[at], seen.after[at]
+    # Callers that retry add to its load, whatever is wrong with it.
+    load = max(scene.traffic.growth(incident.owner[at]) or 1, 1)
     is_lasting = seen.rare[at] >= 0.5
     match finding:
         case "oom_kill" | "crash_loop":
@@ -70,8 +72,11 @@ def _shows(incident: Incident, finding: str, at: int) -> bool:
         case "pool_exhausted":
             # More is in use whenever requests are slow. It is exhausted when they begin to queue.
             return bool(is_lasting and 0 in (before, after))
+        case "cpu_throttling" if load >= LEAST_GROWTH:
+            changes = incident.signs_of("config_change")
+            return bool((incident.owner[changes] == incident.owner[at]).any())
         case "saturation" if resource_of(incident.series[at].metric) == "memory":
             # Waiting requests hold memory, and using more of it slows nothing.
             return False
-    is_large = max(before, after) >= LEAST_FACTOR * min(before, after)
+    is_large = max(before, after) >= LEAST_FACTOR * load * min(before, after)
     return bool(is_lasting and is_large and incident.size[at] >= CLEAR_SIZE)

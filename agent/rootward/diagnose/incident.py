@@ -81,7 +81,7 @@ class Incident:
         self.left: Floats = self.size * (1 - EXPLAINED * self.explained)
         """The size of the change that is its own."""
 
-    def greatest(self, values: Floats) -> Floats:
+    def greatest(self, values: Floats | Mask) -> Floats:
         """For each service, over its series. Never below zero."""
         greatest = np.zeros(len(self.services))
         np.maximum.at(greatest, self.owner, values)
@@ -127,7 +127,8 @@ class Incident:
         if not any(caller == self.front for caller, _ in calls):
             calls.clear()
         named = self.caller >= 0
-        return CallGraph([*calls, *zip(self.caller[named].tolist(), self.owner[named].tolist())])
+        calls.update(zip(self.caller[named].tolist(), self.owner[named].tolist(), strict=True))
+        return CallGraph(calls)
 
     def _silent(self) -> Mask:
         seen, stopped = self.seen, self.screened.stopped

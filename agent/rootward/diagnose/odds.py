@@ -1,15 +1,16 @@
 """From candidates to entities, each with its probability of being the cause."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from rootward.diagnose.candidates.candidate import Candidate
-from rootward.diagnose.features import NAMES, feature_table
+from rootward.diagnose.features import NAMES
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.structure import changed_ancestors
+from rootward.diagnose.weights import Weights
+from rootward.model.arrays import Floats
 
 DOMINANT = 0.75
 LEAST_PART = 0.25
@@ -26,9 +27,18 @@ class Suspect(NamedTuple):
         return self.candidates[0]
 
 
-def suspects_in(scene: Scene, weights: Mapping[str, float]) -> list[Suspect]:
-    """The likeliest first. What is left of the probability is that of an unmonitored cause."""
-    scores = feature_table(scene) @ [weights[name] for name in NAMES]
+class Odds(NamedTuple):
+    suspects: list[Suspect]
+    """The likeliest first."""
+    causes: list[Suspect]
+    """The first, and those that had faults of their own beside it."""
+    unmonitored: float
+    """The probability that the cause is none of them."""
+
+
+def odds_in(scene: Scene, table: Floats, weights: Weights) -> Odds:
+    """`table` is the scene's `feature_table`."""
+    scores = np.append(table @ [weights.features[name] for name in NAMES], weights.unmonitored)
     odds = np.exp(scores - scores.max())
     # Rounded, so that a series' units can't reorder equals. Names settle only exact ties.
     chances = [float(f"{chance:.7g}") for chance in odds / odds.sum()]
@@ -39,11 +49,11 @@ def suspects_in(scene: Scene, weights: Mapping[str, float]) -> list[Suspect]:
         Suspect(sum(chances[at] for at in own), [scene.candidates[at] for at in own])
         for own in by_entity.values()
     )
-    return sorted(suspects, key=lambda one: (-one.probability, one.best.entity))
+    ordered = sorted(suspects, key=lambda one: (-one.probability, one.best.entity))
+    return Odds(ordered, _joint_causes(scene, ordered) if ordered else [], chances[-1])
 
 
-def joint_causes(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
-    """The first suspect, and those that had faults of their own and so are not its rivals."""
+def _joint_causes(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
     first, *others = suspects
     if first.best.finding:
         return [first]

@@ -30,4 +30,5 @@ def leads(changed: Floats) -> Ints:
     """How many of the last rows are best taken as changed. Two changed rows outweigh one calm."""
     votes = np.nan_to_num(1.5 * changed[:, ::-1] - 1)
     totals = np.pad(votes.cumsum(axis=1), ((0, 0), (1, 0)))
-    return totals.argmax(axis=1)
+    lead: Ints = totals.argmax(axis=1)
+    return lead

@@ -26,6 +26,7 @@ from rootward.topology.calls import calls_in
 from rootward.topology.placement import Placement
 
 MIN_BASELINE_ROWS = 8
+_NONE_STORED = StoredMoments()
 
 
 def diagnose(
@@ -40,7 +41,7 @@ def diagnose(
     moments: StoredMoments | None = None,
 ) -> Diagnosis:
     """Ranks what may have changed the series named `outcome`. See `scene_of` for the arguments."""
-    stored = moments or StoredMoments()
+    stored = moments or _NONE_STORED
     scene = scene_of(window, outcome, start, alert, graph, method, ancestors, stored)
     if isinstance(scene, Diagnosis):
         return scene
@@ -55,7 +56,7 @@ def scene_of(
     graph: Sequence[tuple[str, str]] = (),
     method: Method = "auto",
     ancestors: AncestorStep | None = None,
-    moments: StoredMoments = StoredMoments(),
+    moments: StoredMoments = _NONE_STORED,
 ) -> Scene | Diagnosis:
     """A diagnosis if there is nothing to rank, which says why.
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from rootward.model.arrays import Floats, Mask
+from rootward.model.series import Signal
 from rootward.model.verdict import Diagnosis
+from rootward.topology.kinds import signal_of
 
 # The rows that it takes to be sure of a lull, or of the outage after it.
 _LULL_ROWS, _OUTAGE_ROWS = 4, 2
@@ -32,8 +34,13 @@ def find_relapse(window: Window, last: Diagnosis) -> Relapse | None:
     times, outcome = window.times[rows], window.read(np.array([0]))[0, rows]
     bad = _as_bad_as_now(outcome, last.outcome.before)
     ailing = _ailing(window, last)[rows]
-    start = lull_ends = _after_last(~np.isnan(outcome) & ~bad, _LULL_ROWS)
-    if (ailing[-_LULL_ROWS:] == 0).all():
+    is_calm = ~np.isnan(outcome) & ~bad
+    # A backlog doubles, and outlasts its cause, in the course of one outage.
+    is_backlog = signal_of(window.series[0]) == Signal.WAITING
+    if is_backlog:
+        is_calm &= outcome < np.fmax.accumulate(outcome) * _AFTERSHOCK
+    start = lull_ends = _after_last(is_calm, _LULL_ROWS)
+    if (ailing[-_LULL_ROWS:] == 0).all() and not is_backlog:
         start = max(start or 0, _after_last(ailing == 1, 1) or 0) or None
     if start is None or bad[start:].sum() < _OUTAGE_ROWS:
         return None
@@ -47,7 +54,7 @@ def find_relapse(window: Window, last: Diagnosis) -> Relapse | None:
 def names_another(diagnosis: Diagnosis, last: Diagnosis) -> bool:
     """A service that had clearly changed in the first outage may just be the last to recover."""
     earlier = last.ranking if last.status == "found" else ()
-    involved = {entry.service for entry in earlier if entry.score >= earlier[0].score / 2}
+    involved = {entry.service for entry in earlier if entry.role in ("cause", "symptom")}
     return diagnosis.status == "found" and diagnosis.ranking[0].service not in involved
 
 

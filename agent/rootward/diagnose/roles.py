@@ -9,6 +9,7 @@ from rootward.diagnose.odds import Suspect
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.screen import sureness
 from rootward.diagnose.structure import changed_ancestors
+from rootward.diagnose.traffic import APART
 from rootward.model.verdict import Role
 
 
@@ -26,7 +27,7 @@ def role_of(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> Role:
     if (role := _by_structure(scene, service)) is not None:
         return role
     is_unreached = trail.is_known and service in incident.calls.linked - trail.reached
-    if causes and (scene.traffic.unshared[service] > 0.5 or is_unreached):
+    if causes and (scene.traffic.unshared[service] > APART or is_unreached):
         return "bystander"
     lead = incident.strongest(incident.owner == service, 1)
     return "symptom" if (incident.explained[lead] > 0.5).any() else "suspect"

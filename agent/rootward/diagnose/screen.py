@@ -88,6 +88,9 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     discovered = np.zeros(len(judged), bool)
     discovered[judged] = shift.discoveries(found.p_value[judged])
     changed = _outcome_changed(reference, found, outcome, kinds.harm[outcome])
+    if signal[outcome] in (Signal.REQUESTS, Signal.VOLUME):
+        # Load wanders with the visitors, so only a large change is trouble.
+        changed &= bool(found.size[outcome] >= 1)
     return Screen(found, judged, discovered, np.concatenate(stopped), changed)
 
 

@@ -14,6 +14,8 @@ from rootward.model.series import Signal
 from rootward.stats.correlation import autocorrelation, independent_part, unit_deviations
 
 LEAST_LINK = 0.1
+APART = 0.5
+"""A service that shares less of the outcome's traffic serves other visitors."""
 SPAN = 4
 """Rows. Over so few, a daily cycle that every service shares barely shows."""
 ANYONE = -1

@@ -8,9 +8,12 @@ import numpy as np
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.screen import sureness
 from rootward.diagnose.traffic import Traffic
-from rootward.model.arrays import Mask
+from rootward.model.arrays import Floats, Mask
 from rootward.model.series import Signal
 from rootward.topology.measures import FAILURES_A_SECOND, measure_of
+
+TIMING_OUT = 3.5
+"""The size of a delay, about four times the usual, from which calls may be timing out."""
 
 
 class Trouble(NamedTuple):
@@ -31,8 +34,21 @@ class Trouble(NamedTuple):
         return self.sureness * min(max(parts, default=np.exp(self.size - other.size)), 1)
 
 
+class Course(NamedTuple):
+    """Of one kind of trouble. Each has an entry for each service, from 0 to 1."""
+
+    carries: Floats
+    """How much of the outcome's trouble it has."""
+    passed: Floats
+    """How much of its own trouble its callees account for."""
+    arises: Floats
+    """How much of the outcome's trouble begins there."""
+    waits: Floats
+    """How surely it has a great deal of trouble that is its callees'."""
+
+
 class Trail:
-    """Arrays have one entry for each service, from 0 to 1."""
+    """The `Course` of the outcome's kind of trouble, or of both kinds if it is of neither."""
 
     def __init__(self, incident: Incident, traffic: Traffic) -> None:
         self._incident, self._traffic, self._calls = incident, traffic, incident.calls
@@ -41,30 +57,41 @@ class Trail:
         """Whether the outcome's service is known to call any other."""
         is_inner = incident.is_resource | (incident.kinds.signal == Signal.WAITING)
         self.strain = incident.greatest(sureness(incident.size * incident.follows) * is_inner)
-        self.carries = np.zeros(len(incident.services))
-        """How much of the outcome's trouble it has."""
-        self.passed = self.carries.copy()
-        """How much of its own trouble its callees account for."""
-        self.arises = self.carries.copy()
-        """How much of the outcome's trouble begins there."""
-        signal, kinds = incident.kinds.signal[incident.outcome], (Signal.ERRORS, Signal.LATENCY)
-        for kind in [Signal(signal)] if signal in kinds else kinds:
-            self._follow(kind)
+        slow, failing = (self._follow(kind) for kind in (Signal.LATENCY, Signal.ERRORS))
+        self._time_out(failing, slow)
+        by_signal = {Signal.LATENCY: [slow], Signal.ERRORS: [failing]}
+        courses = by_signal.get(incident.kinds.signal[incident.outcome], [slow, failing])
+        self.carries, self.passed, self.arises, *_ = np.max(courses, axis=0)
 
-    def _follow(self, kind: Signal) -> None:
+    def _follow(self, kind: Signal) -> Course:
         incident, front = self._incident, self._incident.front
         shows = (incident.kinds.signal == kind) & incident.screened.judged
         # Time spent each second is a sum over requests, and so no latency of theirs.
         shows &= ~incident.is_rate | (kind == Signal.ERRORS)
         troubles, measured = _troubles(incident, kind, shows), set(incident.owner[shows].tolist())
+        carries, passed, arises, waits = course = Course(*np.zeros((4, len(incident.services))))
         for service, own in troubles.items():
-            carries = own.sureness
+            carries[service] = own.sureness
             if whole := troubles.get(front):
-                carries = own.part_of(whole, self._traffic.fan_out(front, service))
-            passed = self._passed(service, troubles, measured)
-            self.carries[service] = max(self.carries[service], carries)
-            self.passed[service] = max(self.passed[service], passed)
-            self._arise(service, carries * (1 - passed), measured)
+                carries[service] = own.part_of(whole, self._traffic.fan_out(front, service))
+            passed[service] = self._passed(service, troubles, measured)
+            part = carries[service] * (1 - passed[service])
+            # A callee that can't show such trouble takes it over as far as it is strained.
+            blind = [*self._calls.callees[service] - measured]
+            arises[blind] = np.maximum(arises[blind], part * self.strain[blind])
+            taken = self.strain[blind].max(initial=0)
+            arises[service] = max(arises[service], part * (1 - taken))
+            waits[service] = max(passed[service], taken) * (own.size >= TIMING_OUT)
+        return course
+
+    def _time_out(self, failing: Course, slow: Course) -> None:
+        """Failures that begin in a service which waits long for its callees are theirs."""
+        for service in np.flatnonzero(failing.arises * slow.waits).tolist():
+            part = failing.arises[service] * slow.waits[service]
+            failing.arises[service] -= part
+            failing.passed[service] = max(failing.passed[service], slow.waits[service])
+            below = [*self._calls.below(service) - {service}]
+            failing.arises[below] = np.maximum(failing.arises[below], part * slow.arises[below])
 
     def _passed(self, service: int, troubles: dict[int, Trouble], measured: set[int]) -> float:
         parts = (
@@ -74,13 +101,6 @@ class Trail:
             if callee in troubles and service not in self._calls.below(callee)
         )
         return min(sum(parts), 1)
-
-    def _arise(self, service: int, part: float, measured: set[int]) -> None:
-        """A callee that can't show such trouble takes it over as far as it is strained."""
-        blind = [*self._calls.callees[service] - measured]
-        self.arises[blind] = np.maximum(self.arises[blind], part * self.strain[blind])
-        taken = self.strain[blind].max(initial=0)
-        self.arises[service] = max(self.arises[service], part * (1 - taken))
 
 
 def _troubles(incident: Incident, kind: Signal, shows: Mask) -> dict[int, Trouble]:

@@ -9,8 +9,10 @@ import msgspec
 class Weights(msgspec.Struct, frozen=True):
     features: dict[str, float]
     """Of a softmax over one incident's candidates, by the names in `features.py`."""
-    confidence: dict[str, float]
-    """Of a logistic model of the first entry's being right, by the names in `confidence.py`."""
+    unmonitored: float
+    """The score, in that softmax, of a cause that no series shows."""
+    confidence: dict[str, dict[str, float]]
+    """By the models and terms in `confidence.py`."""
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

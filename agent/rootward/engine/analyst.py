@@ -19,6 +19,7 @@ from rootward.diagnose.pipeline import diagnose
 from rootward.diagnose.relapse import find_relapse, names_another, without_earlier_outages
 from rootward.diagnose.unseen import Unseen, awaits_samples
 from rootward.engine.jobs import Amend, Job, Recheck, Refresh, Resolve, Review, ScopeView
+from rootward.engine.revisions import is_news, stands
 from rootward.model.report import ChartData, Report
 from rootward.model.verdict import Diagnosis, Verdict
 from rootward.topology.calls import calls_in
@@ -75,6 +76,8 @@ class Analyst:
             reason = f"The analysis {how}; the agent's log has more."
             diagnosis = Diagnosis(onset=None, status="inconclusive", reason=reason)
             chart_data = None
+        if last and last.state == "firing" and stands(last, diagnosis):
+            return None
         return self._report(job, last, (diagnosis, chart_data))
 
     def _recheck(self, job: Review) -> Verdict | None:
@@ -96,10 +99,10 @@ class Analyst:
 
     def _report(self, job: Review, last: Verdict | None, analysis: Analysis) -> Verdict | None:
         incident, view, (diagnosis, chart_data) = job.incident, job.view, analysis
-        is_news = last is None or last.state != "firing" or _answer(last) != _answer(diagnosis)
+        is_new = last is None or last.state != "firing" or is_news(last, diagnosis)
         verdict = Verdict(
             id=incident.id,
-            revision=(last.revision if last else 0) + is_news,
+            revision=(last.revision if last else 0) + is_new,
             state="firing",
             slo=incident.slo,
             scope=incident.scope,
@@ -110,7 +113,7 @@ class Analyst:
             **msgspec.structs.asdict(diagnosis),
         )
         self._keep(Report(verdict, chart_data))
-        return verdict if is_news else None
+        return verdict if is_new else None
 
     def _analyse(self, job: Review, last: Verdict | None, relapse: float | None) -> Analysis:
         """Explains the outage that began at `relapse`, or else the one that opened the incident."""
@@ -213,10 +216,3 @@ def _window_of_cause(view: ScopeView, last: Verdict) -> Window:
     first = {entry.service for entry in last.ranking[:1]}
     series = {at: one for at, one in view.series.items() if one.service in first}
     return derived(replace(view, series=series).window(), [view.outcomes[0][0].name])
-
-
-def _answer(diagnosis: Diagnosis) -> object:
-    """What on-call would act on. Drifting figures alone are not worth a new revision."""
-    first = [(entry.service, entry.pod) for entry in diagnosis.ranking[:1]]
-    causes = {entry.service for entry in diagnosis.ranking if entry.role == "cause"}
-    return diagnosis.status, first, causes

@@ -20,9 +20,9 @@ class Candidate:
     series: tuple[int, ...] = ()
     """Those that show it acting so."""
     load: float = 0
-    """The log of the factor by which it multiplies the requests that reach `via`."""
+    """From 0 to 1: how far it multiplies the requests that reach `via`."""
     strain: float = 0
-    """The size of the change in a place's own series, beyond that in other places."""
+    """From 0 to 1: how far a place's own series changed, beyond those of other places."""
     confinement: float = 0
     """From 0 to 1: how plainly the pods in a place fare worse than their siblings elsewhere."""
 

@@ -16,7 +16,8 @@ from rootward.topology.placement import Placement, reporter_of
 
 CONTRAST = 1.5
 """Pods stand out when the least hurt of them is hurt this much more than any sibling."""
-LEAST_STRAIN = 1.0
+LEAST_STRAIN, FULL_STRAIN = 2.0, 4.5
+"""Sizes. A busy job raises its node's load by less, and harms nobody."""
 _OF_A_PLACE = ("down", "network", "saturation")
 
 
@@ -29,12 +30,13 @@ class Places:
         }
         self._nodes: defaultdict[tuple[EntityKind, str], set[str | None]] = defaultdict(set)
         self._hosted: defaultdict[tuple[EntityKind, str], set[str]] = defaultdict(set)
+        reporters = [*map(reporter_of, series)]
         for kind, places in self._at.items():
-            for place, node, service in {*zip(places, self._at["node"], map(reporter_of, series))}:
+            for place, node, service in {*zip(places, self._at["node"], reporters, strict=True)}:
                 if place:
                     self._nodes[kind, place].add(node)
                     self._hosted[kind, place].add(service)
-        self._monitored = {one.service for one in series if one.is_node}
+        self._monitored: set[str | None] = {one.service for one in series if one.is_node}
         self._signs = {finding: self._strongest_signs(finding) for finding in _OF_A_PLACE}
         self._standing_out = {kind: self._contrasts(kind) for kind in self._at}
 
@@ -46,21 +48,22 @@ class Places:
                 continue
             confinement = float(np.clip((len(members) - 1) / 2, 0, 1))
             strain, finding, signs = max(self._strain(kind, place, one) for one in _OF_A_PLACE)
-            if strain < LEAST_STRAIN:
-                strain, finding, signs = 0, AT_OR_BEHIND, ()
+            strain = float(np.interp(strain, (LEAST_STRAIN, FULL_STRAIN), (0, 1)))
+            if not strain:
+                finding, signs = AT_OR_BEHIND, ()
             if not (strain or confinement):
                 continue
             series = (*signs, *members.values())
             entity: tuple[EntityKind, str] = kind, place
+            waiting = set()
             if finding == "saturation" and (taker := self._taker(kind, place, signs[0])):
-                entity, finding = (
-                    ("service", self._incident.series[taker[0]].service),
-                    "noisy_neighbour",
-                )
-                series = (*taker, *series)
+                entity = "service", self._incident.series[taker[0]].service
+                # Its own callers suffer from it wherever it runs.
+                waiting = self._incident.calls.above(int(self._incident.owner[taker[0]]))
+                finding, series = "noisy_neighbour", (*taker, *series)
             for victim in troubled:
                 near = {victim, *self._incident.calls.callees[victim]}
-                if hosted & {names[one] for one in near} and names[victim] != entity[1]:
+                if hosted & {names[one] for one in near} and victim not in waiting:
                     yield Candidate(*entity, victim, finding, series, 0, strain, confinement)
 
     def _strongest_signs(self, finding: str) -> dict[str, int]:
@@ -76,7 +79,7 @@ class Places:
             return 0, finding, ()
         size = self._incident.size
 
-        def sizes(nodes: set[str | None] | set[str]) -> list[float]:
+        def sizes(nodes: set[str | None]) -> list[float]:
             return [float(size[signs[one]]) if one in signs else 0 for one in nodes] or [0]
 
         # A node is held to its zone's other nodes too, or each of a bad zone would pass for bad.
