@@ -3,7 +3,7 @@
 import numpy as np
 
 from rootward.baseline.window import Window
-from rootward.diagnose.causes import rank_causes
+from rootward.diagnose.pipeline import diagnose
 from rootward.topology.topology import series_of
 
 STEP = 15.0
@@ -39,7 +39,7 @@ class Incident:
 
     def diagnose(self, **options):
         options.setdefault("start", STEP * self.normal_rows)
-        return rank_causes(self.window(), list(self.columns).index(OUTCOME), **options)
+        return diagnose(self.window(), OUTCOME, **options)
 
 
 def services(diagnosis):

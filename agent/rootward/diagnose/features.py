@@ -48,7 +48,7 @@ def symptom(scene: Scene) -> Floats:
 def resource(scene: Scene) -> Floats:
     """Its own change in a resource. Waiting for a callee uses some up too."""
     own = np.log1p(scene.incident.greatest(scene.incident.left * scene.incident.is_resource))
-    return own * (1 - scene.trail.passed / 2)
+    return np.asarray(own * (1 - scene.trail.passed / 2))
 
 
 @_of_service
@@ -64,7 +64,7 @@ def origin(scene: Scene) -> Floats:
     is_reached = np.isin(np.arange(len(scene.trail.arises)), [*scene.trail.reached])
     # Calls to DNS and the like seldom show, but the traffic that they share does.
     is_called = is_reached | (scene.traffic.unshared < APART)
-    return scene.trail.arises * is_called * scene.trail.is_known
+    return np.asarray(scene.trail.arises * is_called * scene.trail.is_known)
 
 
 @_of_service

@@ -22,11 +22,11 @@ _NO_SLICE = re.compile(
 
 def slice_of(incident: Incident, service: int) -> dict[str, str] | None:
     """By the metric of the outcome's kind that shows most, among those that have such a label."""
-    own = incident.owner == service
+    own = (incident.owner == service) & incident.screened.judged
     symptoms = np.isin(incident.kinds.signal, (Signal.LATENCY, Signal.ERRORS)) & incident.is_worse
     hurt = incident.size * incident.follows * (own & symptoms)
     by_metric = defaultdict(list)
-    for at in np.flatnonzero(own & incident.screened.judged).tolist():
+    for at in np.flatnonzero(own).tolist():
         by_metric[_name(incident.series[at])].append(at)
     leads = incident.strongest(hurt >= max(hurt.max() / 2, 1), len(hurt))
     verdicts: dict[str, str | None] = {}
