@@ -10,14 +10,14 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from rootward.diagnose.causes import rank_causes
+from rootward.diagnose.ranking import facts, order, strength, suspects
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import both, print_table
 from benchmarks.cases import Case, large_enough, read_sets, top
 from rootward.baseline.window import Window
 from rootward.diagnose import departure
-from rootward.diagnose.causes import rank_causes
-from rootward.diagnose.ranking import facts, order, strength, suspects
 from rootward.topology import kinds
 from rootward.topology.topology import series_of
 

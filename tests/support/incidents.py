@@ -4,10 +4,12 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from rootward.diagnose.pipeline import diagnose
-from rootward.topology.topology import series_of
+from rootward.model.naming import Naming, labels_of
+from rootward.topology.topology import read_together, series_of
 
 STEP = 15.0
 OUTCOME = "web/latency"
+CALLS = (("web", "api"), ("api", "db"), ("web", "search"))
 
 
 class Incident:
@@ -32,14 +34,75 @@ class Incident:
         for i in range(count):
             self.add(f"quiet{i // 5}/{metrics[i % 5]}")
 
+    def scale(self, name, level, factor=1.0, noise=0.03):
+        """A column with noise in proportion, which the incident multiplies by `factor`."""
+        self.columns[name] = self.varying(level, noise) * np.where(self.during, factor, 1)
+        return self.columns[name]
+
+    def varying(self, level, noise=0.03):
+        return level * (1 + noise * self.noise())
+
+    def switch(self, name, before, after):
+        self.columns[name] = np.where(self.during, float(after), before)
+        return self.columns[name]
+
+    def series(self):
+        return [series_of(name) for name in self.columns]
+
     def window(self):
-        series = [series_of(name) for name in self.columns]
         times = STEP * np.arange(len(self.during))
-        return Window.of(times, series, np.array(list(self.columns.values())))
+        return Window.of(times, self.series(), np.array(list(self.columns.values())))
 
     def diagnose(self, **options):
         options.setdefault("start", STEP * self.normal_rows)
         return diagnose(self.window(), OUTCOME, **options)
+
+
+class System(Incident):
+    """Services with a latency, requests and CPU each. A caller waits for its callees.
+
+    By service, `delay` adds seconds to its own 0.02 and `load` multiplies its requests once the
+    incident starts. `fan_out` is how often it is called for each request of its caller. Labelled
+    columns are read together, and a counter's column holds its rate.
+    """
+
+    def __init__(self, delay=None, load=None, fan_out=None, calls=CALLS, **rows):
+        super().__init__(**rows)
+        self.calls = calls
+        self._delay, self._load, self._fan_out = delay or {}, load or {}, fan_out or {}
+        self._serve("web", self.varying(100, 0.05))
+
+    def _serve(self, service, requests):
+        requests = requests * np.where(self.during, self._load.get(service, 1), 1)
+        self.columns[f"{service}/requests"] = requests * self.varying(1, 0.01)
+        self.columns[f"{service}/cpu"] = requests * self.varying(0.002)
+        latency = self.varying(0.02) + self.varying(self._delay.get(service, 0)) * self.during
+        for callee in (callee for caller, callee in self.calls if caller == service):
+            times = self._fan_out.get(callee, 1)
+            latency = latency + times * self._serve(callee, times * requests)
+        self.columns[f"{service}/latency"] = latency
+        return latency
+
+    def drop(self, *prefixes):
+        self.columns = {n: v for n, v in self.columns.items() if not n.startswith(prefixes)}
+
+    def series(self):
+        labelled = {name: labels for name in self.columns if (labels := labels_of(name))}
+        read = dict(zip(labelled, read_together(labelled.values(), Naming()), strict=True))
+        return [read.get(name) or series_of(name) for name in self.columns]
+
+    def diagnose(self, **options):
+        return super().diagnose(**{"graph": self.calls, **options})
+
+
+def named(diagnosis):
+    """The kind, name and finding of each cause. Empty unless one was found."""
+    causes = (entry for entry in diagnosis.ranking if entry.role == "cause")
+    return [(entry.kind, entry.service, entry.finding) for entry in causes]
+
+
+def entry_of(diagnosis, service):
+    return next(entry for entry in diagnosis.ranking if entry.service == service)
 
 
 def services(diagnosis):

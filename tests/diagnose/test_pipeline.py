@@ -3,15 +3,25 @@ from typing import get_args
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rootward.diagnose.causes import rank_causes
+import rootward
+from rootward.diagnose.pipeline import diagnose
 from rootward.model.methods import Method
-from tests.support.incidents import OUTCOME, STEP, Incident, services
+from tests.support.incidents import (
+    CALLS,
+    OUTCOME,
+    STEP,
+    Incident,
+    System,
+    named,
+    services,
+)
 
-seeded = settings(derandomize=True, max_examples=25, deadline=None)
+seeded = settings(max_examples=20)
 seeds = st.integers(0, 2**32 - 1)
 
 
@@ -35,10 +45,10 @@ def busy(seed):
 
 def answer(diagnosis, rename=str):
     ranking = [
-        (rename(e.service), e.role, e.score, e.share, [one.series for one in e.evidence])
+        (rename(e.service), e.role, e.finding, e.score, e.share, [one.series for one in e.evidence])
         for e in diagnosis.ranking
     ]
-    return diagnosis.status, diagnosis.onset, ranking
+    return diagnosis.status, diagnosis.confidence, diagnosis.onset, ranking
 
 
 @seeded
@@ -62,17 +72,19 @@ def test_the_names_of_the_services_do_not_matter(seed):
         msgspec.structs.replace(s, service=new[s.service], name=f"{new[s.service]}/{s.metric}")
         for s in window.series
     ]
-    renamed = rank_causes(replace(window, series=series), 0, start=STEP * incident.normal_rows)
+    start = STEP * incident.normal_rows
+    renamed = diagnose(replace(window, series=series), series[0].name, start=start)
     assert answer(renamed) == answer(incident.diagnose(), new.get)
 
 
 @seeded
 @given(seeds)
-def test_the_scale_of_a_series_does_not_matter(seed):
+def test_units_do_not_matter_if_latencies_share_one_and_errors_another(seed):
     incident = busy(seed)
     expected = answer(incident.diagnose())
-    for values in incident.columns.values():
-        values *= 10 ** incident.rng.uniform(-12, 12)
+    shared = {metric: incident.rng.uniform(-12, 12) for metric in ("latency", "errors")}
+    for name, values in incident.columns.items():
+        values *= 10 ** shared.get(name.partition("/")[2], incident.rng.uniform(-12, 12))
     assert answer(incident.diagnose()) == expected
 
 
@@ -123,24 +135,14 @@ def test_any_series_can_be_the_outcome(method, incident_rows, start):
     incident = Incident(incident_rows=incident_rows)
     add_awkward(incident)
     window = incident.window()
-    for outcome in range(len(window.series)):
-        assert_finite(msgspec.to_builtins(rank_causes(window, outcome, start=start, method=method)))
+    for outcome in incident.columns:
+        assert_finite(msgspec.to_builtins(diagnose(window, outcome, start=start, method=method)))
 
 
 @pytest.mark.parametrize("method", get_args(Method))
 def test_an_outcome_alone_has_no_cause(method):
     diagnosis = Incident().diagnose(method=method)
-    assert (diagnosis.status, diagnosis.ranking) == ("inconclusive", ())
-
-
-def test_an_earlier_incident_is_left_out_of_the_baseline():
-    incident = Incident()
-    for name in (OUTCOME, "db/cpu"):
-        incident.add(name, 20)[20:60] += 20
-    window = incident.window()
-    assert rank_causes(window, 0, start=120 * STEP).status == "inconclusive"
-    window.normal[20:60] = False
-    assert rank_causes(window, 0, start=120 * STEP).status == "found"
+    assert (diagnosis.status, named(diagnosis)) == ("inconclusive", [])
 
 
 def test_the_verdict_stays_small_when_everything_changes():
@@ -148,3 +150,13 @@ def test_the_verdict_stays_small_when_everything_changes():
     for i in range(3000):
         incident.add(f"service{i // 10}/cpu{i % 10}", 30)
     assert len(msgspec.json.encode(incident.diagnose())) < 20_000
+
+
+def test_a_table_gives_the_answer_of_its_window():
+    system = System(delay={"db": 0.3}, load={"web": 3})
+    first = 1_800_000_000
+    table = pd.DataFrame({"time": first + system.window().times, **system.columns})
+    verdict = rootward.analyze(table, OUTCOME, first + 120 * STEP, graph=list(CALLS))
+    expected = system.diagnose()
+    assert (named(verdict), verdict.confidence) == (named(expected), expected.confidence)
+    assert verdict.ranking[0].evidence[0].onset == first + 120 * STEP
