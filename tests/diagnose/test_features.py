@@ -35,8 +35,9 @@ def test_without_a_graph_cross_regression_tells_the_callee_from_its_caller():
     for caller in ("api/latency", OUTCOME):
         inner = incident.columns[caller] = inner + incident.noise()
     regressed, plain = incident.diagnose(), incident.diagnose(method="shift")
-    assert roles(regressed).items() >= {"db": "cause", "api": "symptom"}.items()
+    assert services(regressed)[0] == "db"
     assert regressed.ranking[0].score > entry_of(plain, "db").score + 0.1
+    assert roles(regressed)["api"] == "symptom"
 
 
 def test_the_outcome_is_not_its_own_evidence_in_other_units():

@@ -30,3 +30,11 @@ def test_a_tie_names_the_rivals():
     diagnosis = incident.diagnose()
     assert (diagnosis.status, named(diagnosis)) == ("inconclusive", [])
     assert "api and db changed about equally" in diagnosis.reason
+
+
+@pytest.mark.parametrize("quiet", [0, 100, 1000])
+def test_series_that_did_not_change_take_nothing_from_the_one_that_did(quiet):
+    incident = Incident()
+    incident.add("db/latency", 20)
+    incident.add_quiet(quiet)
+    assert named(incident.diagnose()) == [("service", "db", AT_OR_BEHIND)]

@@ -5,7 +5,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rootward
@@ -63,6 +63,7 @@ def test_the_order_of_the_series_does_not_matter(seed):
 
 @seeded
 @given(seeds)
+@example(2**30 + 1)
 def test_the_names_of_the_services_do_not_matter(seed):
     incident = busy(seed)
     window = incident.window()
@@ -126,6 +127,14 @@ def test_awkward_series_are_skipped_or_ignored():
         "no values in the incident": ("early/value", "empty/requests", "huge/requests"),
         "too little history": ("late/value",),
     }
+
+
+@pytest.mark.parametrize("name", ["api/latency", "db/requests"])
+def test_a_vanishingly_small_series_on_the_trail_does_not_overflow(name):
+    system = System(delay={"db": 0.3}, load={"web": 3})
+    system.scale('errors_total{service="db"}', 5, 9)
+    system.columns[name] *= 1e-310
+    assert_finite(msgspec.to_builtins(system.diagnose()))
 
 
 @pytest.mark.parametrize("method", get_args(Method))

@@ -1,10 +1,12 @@
 """Small incidents whose causes are known."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from rootward.baseline.window import Window
 from rootward.diagnose.pipeline import diagnose
 from rootward.model.naming import Naming, labels_of
+from rootward.model.series import MetricType
 from rootward.topology.topology import read_together, series_of
 
 STEP = 15.0
@@ -50,8 +52,9 @@ class Incident:
         return [series_of(name) for name in self.columns]
 
     def window(self):
+        series = [*map(typed, self.series())]
         times = STEP * np.arange(len(self.during))
-        return Window.of(times, self.series(), np.array(list(self.columns.values())))
+        return Window.of(times, series, np.array(list(self.columns.values())))
 
     def diagnose(self, **options):
         options.setdefault("start", STEP * self.normal_rows)
@@ -63,7 +66,7 @@ class System(Incident):
 
     By service, `delay` adds seconds to its own 0.02 and `load` multiplies its requests once the
     incident starts. `fan_out` is how often it is called for each request of its caller. Labelled
-    columns are read together, and a counter's column holds its rate.
+    columns are read together.
     """
 
     def __init__(self, delay=None, load=None, fan_out=None, calls=CALLS, **rows):
@@ -93,6 +96,12 @@ class System(Incident):
 
     def diagnose(self, **options):
         return super().diagnose(**{"graph": self.calls, **options})
+
+
+def typed(series):
+    """A `_total` is a counter, whose column holds its rate."""
+    is_counter = series.metric.partition("{")[0].endswith("_total")
+    return replace(series, metric_type=MetricType.COUNTER) if is_counter else series
 
 
 def named(diagnosis):

@@ -3,6 +3,7 @@ import pytest
 from rootward.model.series import Signal
 from rootward.topology.measures import FAILURES_A_SECOND, measure_of
 from rootward.topology.topology import series_of
+from tests.support.incidents import typed
 
 
 def delay(name):
@@ -10,7 +11,7 @@ def delay(name):
 
 
 def failures(name):
-    return measure_of(series_of(name), Signal.ERRORS)
+    return measure_of(typed(series_of(name)), Signal.ERRORS)
 
 
 @pytest.mark.parametrize(
