@@ -23,6 +23,7 @@ from rootward.diagnose.scene import Scene
 from rootward.diagnose.weights import Weights
 from rootward.engine.jobs import Review
 from rootward.model.naming import Naming
+from rootward.model.series import Series
 from rootward.model.verdict import Diagnosis
 from rootward.simulate.cluster.faults import Truth
 from rootward.simulate.cluster.random_faults import FAULTS
@@ -40,7 +41,7 @@ SIZES = (10, 6, 14, 10)
 CLUSTERS, GRAPHS = "simulated clusters", "generated graphs"
 SYSTEM_WEIGHTS = {CLUSTERS: 3, GRAPHS: 0.5}
 """Beside 1 for each real system. The clusters stand for many, and alone show nodes and load."""
-ROOT_REMOVED, HEALTHY, CALLS_REMOVED = 0.1, 0.05, 0.25
+ROOT_REMOVED, HEALTHY, LESS_MONITORED = 0.1, 0.05, 0.4
 """The weights of an incident's variants, beside 1 for the incident itself."""
 
 Examples = dict[str, list[Example]]
@@ -94,7 +95,7 @@ def _scene(case: Case, graph: Sequence[tuple[str, str]] = ()) -> Scene | Diagnos
 
 
 def _of_cluster(seed: int) -> Iterator[Example | None]:
-    """The first and the last analysis while the fault lasts, and one with no calls known."""
+    """The first and the last analysis while the fault lasts, and one with less to go on."""
     truth, reviews = _reviews(seed)
     causes, is_traffic = frozenset([truth.service]), truth.kind == "traffic"
     for review in [*reviews[:1], *reviews[1:][-1:]]:
@@ -102,10 +103,20 @@ def _of_cluster(seed: int) -> Iterator[Example | None]:
         scene = scene_of(window, window.series[0].name, alert=review.incident.opened)
         yield _example(scene, causes, 1 / 2, is_traffic)
     if reviews:
-        own = {at: one for at, one in enumerate(window.series) if not (one.caller or one.uses)}
-        bare = rebuilt(window, own, [])
-        scene = scene_of(bare, bare.series[0].name, alert=review.incident.opened)
-        yield _example(scene, causes, CALLS_REMOVED, is_traffic)
+        is_kept = _has_no_calls if seed % 2 else _is_of_no_node
+        rest = rebuilt(
+            window, {at: one for at, one in enumerate(window.series) if is_kept(one)}, []
+        )
+        scene = scene_of(rest, rest.series[0].name, alert=review.incident.opened)
+        yield _example(scene, causes, LESS_MONITORED, is_traffic)
+
+
+def _has_no_calls(series: Series) -> bool:
+    return not (series.caller or series.uses)
+
+
+def _is_of_no_node(series: Series) -> bool:
+    return not series.is_node or series.metric.startswith("kube_node_labels")
 
 
 def _reviews(seed: int) -> tuple[Truth, list[Review]]:

@@ -18,8 +18,9 @@ from rootward.detect.indicators import indicator_for
 from rootward.detect.indicators.base import SavedIndicator
 from rootward.model.alert import Alert
 from rootward.model.arrays import Ints
-from rootward.model.series import UNIT, MetricType, Series
+from rootward.model.series import UNIT, MetricType, Series, Signal
 from rootward.model.status import WHY_UNJUDGED, SloStatus, Unjudged
+from rootward.topology.kinds import signal_of
 
 log = logging.getLogger(__name__)
 
@@ -173,12 +174,14 @@ class Watch:
         indicator, services = self.indicator, self.services
         source = min(indicator.sources.values(), key=lambda series: series.name, default=None)
         unit = source.labels.get(UNIT) if source and not indicator.kind else None
+        # The name alone, such as `requests_total`, would not say that a selector picks failures.
+        is_failures = {*map(signal_of, indicator.sources.values())} == {Signal.ERRORS}
         return Series(
             name=f"slo:{self.slo.name}",
             service=services.pop() if len(services) == 1 else self.slo.name,
             metric=indicator.metric,
             labels={UNIT: unit} if unit else {},
-            kind=indicator.kind or (source.kind if source else None),
+            kind=indicator.kind or ("errors" if is_failures else source.kind if source else None),
             metric_type=MetricType.COUNTER if indicator.per_second else MetricType.GAUGE,
         )
 

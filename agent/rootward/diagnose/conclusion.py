@@ -62,7 +62,7 @@ def _worth_showing(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
     """On-call sees a bystander's graphs red too, and wants to hear that they don't matter."""
     incident = scene.incident
     sizes = incident.greatest(incident.size)
-    changed = incident.greatest(incident.size * (incident.screened.shifted | incident.silent)) > 0
+    changed = incident.greatest(incident.size * incident.screened.shifted) >= LEAST_SIZE
     outlying = incident.greatest(incident.size * incident.seen.outlying) > 0
     proven = changed_ancestors(incident, scene.structure)
 
@@ -72,9 +72,10 @@ def _worth_showing(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
             return suspect.probability >= LEAST_SCORE
         if place == 0 and outlying[service]:
             return True
-        if place < FAINT_PLACES and (changed[service] or sizes[service] >= LEAST_SIZE):
+        if place < FAINT_PLACES and changed[service]:
             return True
-        return bool(sizes[service] >= CLEAR_SIZE or proven[service] or scene.trail.arises[service])
+        is_origin = scene.trail.is_known and scene.trail.arises[service] > 0.5
+        return bool(sizes[service] >= CLEAR_SIZE or proven[service] or is_origin)
 
     shown = [one for place, one in enumerate(suspects[1:], 1) if is_shown(place, one)]
     return [suspects[0], *shown] if shown or (suspects and is_shown(0, suspects[0])) else []

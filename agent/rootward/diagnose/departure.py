@@ -16,6 +16,8 @@ FOCUS = 5.0
 STRICTNESS, CLEAR_OUTCOME = 1.5, 2.0
 """The power to which likeness is raised once the outcome's size is clear. The course of an outcome
 that barely moved is not worth following."""
+LEAST_SPAN = 5
+"""Rows that show a level."""
 LEAST_SEEN = 0.5
 """A series is judged by the rows that it has, but a few of them don't count for all."""
 
@@ -71,7 +73,7 @@ class Deviations:
         self._level = _quantile(self._sorted, self._count, 0.5)
         self._pattern, length = unit_deviations(normal)
 
-        expected = np.clip(incident, *self._course(normal))
+        expected = np.clip(incident, *self._course(normal, longest_lead))
         self._deviation = np.nan_to_num(incident - expected)
         own = length / np.sqrt(np.maximum(self._count, 1))
         scale = np.where(np.abs(self._level) > 0, np.abs(self._level), _largest(self._deviation))
@@ -121,15 +123,22 @@ class Deviations:
         )
 
     def _follows(self, outcome: "Deviations") -> Floats:
-        """Half for the same course within the incident, and half for moving at the same time."""
-        gaps = np.isnan(self._rows + outcome._rows)
-        known = ~gaps[:, -self._incident.shape[1] :]
-        course = (unit_rows(one._deviation * known) for one in (self, outcome))
-        timing = (unit_deviations(np.where(gaps, np.nan, one._rows))[0] for one in (self, outcome))
-        likeness = sum(np.abs(np.einsum("ij,ij->i", *pair)) for pair in (course, timing)) / 2
+        # Services are scraped at different moments, so a change may show a row apart.
+        likeness = np.max([self._likeness(outcome, lag) for lag in (-1, 0, 1)], axis=0)
         size = _size(np.abs(outcome._deviation), outcome._spread, outcome.weights, np.ones(1))[0]
         follows: Floats = likeness ** (STRICTNESS * min(size, CLEAR_OUTCOME) / CLEAR_OUTCOME)
         return follows
+
+    def _likeness(self, outcome: "Deviations", lag: int) -> Floats:
+        """Half for the same course within the incident, and half for moving at the same time."""
+        pair = self._rows, _delayed(outcome._rows, lag)
+        gaps = np.isnan(pair[0] + pair[1])
+        timing = [unit_deviations(np.where(gaps, np.nan, rows))[0] for rows in pair]
+        known = ~gaps[:, -self._incident.shape[1] :]
+        pair = self._deviation, _delayed(outcome._deviation, lag)
+        course = [unit_rows(rows * known) for rows in pair]
+        cosines: Floats = np.abs([np.einsum("ij,ij->i", *pair) for pair in (course, timing)])
+        return cosines.sum(axis=0) / 2
 
     def _clear_early_rows(self, normal: Floats, longest: int) -> Ints:
         """Takes the rows since each series' own onset out of its baseline, and counts them."""
@@ -152,11 +161,11 @@ class Deviations:
         self._count[early] = shift.present(normal[early])
         return lead
 
-    def _course(self, normal: Floats) -> tuple[Floats, Floats]:
-        """The range of levels that is no change: from the median to where a drift has led."""
-        third = max(normal.shape[1] // 3, 1)
-        recent = _median(np.sort(normal[:, -third:], axis=1))
-        return np.fmin(self._level, recent)[:, None], np.fmax(self._level, recent)[:, None]
+    def _course(self, normal: Floats, longest_lead: int) -> tuple[Floats, Floats]:
+        """The range of levels that is no change: from the median to where a drift or step led."""
+        spans = max(normal.shape[1] // 3, 1), max(longest_lead + 1, LEAST_SPAN)
+        levels = [self._level, *(_median(np.sort(normal[:, -rows:], axis=1)) for rows in spans)]
+        return np.fmin.reduce(levels)[:, None], np.fmax.reduce(levels)[:, None]
 
     def _typical(self, first: Ints, is_bad: Mask) -> Floats:
         """The median, or the mean for a series that only ticks."""
@@ -166,6 +175,11 @@ class Deviations:
         median = _median(np.sort(values, axis=1))
         mean = np.nansum(values, axis=1) / np.maximum(shown.sum(axis=1), 1)
         return np.where(median == self._level, mean, median)
+
+
+def _delayed(rows: Floats, lag: int) -> Floats:
+    """The rows at the edge are repeated."""
+    return rows[:, (np.arange(rows.shape[1]) - lag).clip(0, rows.shape[1] - 1)]
 
 
 def _size(distance: Floats, spread: Floats, weights: Floats, seen: Floats) -> Floats:

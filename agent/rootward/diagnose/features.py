@@ -47,7 +47,11 @@ def symptom(scene: Scene) -> Floats:
 @_of_service
 def resource(scene: Scene) -> Floats:
     """Its own change in a resource. Waiting for a callee uses some up too."""
-    own = np.log1p(scene.incident.greatest(scene.incident.left * scene.incident.is_resource))
+    incident = scene.incident
+    # A resource can be ill long before the outcome is, so it need not follow closely.
+    own = np.log1p(
+        incident.greatest(incident.left * incident.is_resource * (1 + incident.follows) / 2)
+    )
     return np.asarray(own * (1 - scene.trail.passed / 2))
 
 

@@ -73,11 +73,15 @@ class Incident:
         size = np.maximum(seen.size, np.minimum(seen.plain_size / 2, 1))
         size *= 1 - NOISE_SIZE / np.maximum(seen.plain_size, NOISE_SIZE)
         size *= np.where(self.is_worse, 1, HARMLESS_DIRECTION) * self.screened.judged
+        # An idle series has no spread to measure by, so a routine tick would pass for a fault.
+        is_idle = (seen.before == 0) & (signal == Signal.RESOURCE) & ~self.kinds.fatal
+        size *= np.where(is_idle, seen.rare.clip(0, 1), 1)
         self.size: Floats = np.where(self.silent, SILENCE, size * ~self.copies)
         """About the log of how many spreads it moved, beyond what noise does."""
         self.follows: Floats = np.where(self.silent, 1, seen.follows)
         self.is_resource: Mask = (signal == Signal.RESOURCE) | self.silent
         self.explained = np.zeros(len(size)) if moments is None else self._explained(moments)
+        self.explained = np.maximum(self.explained, self._passed_on())
         self.left: Floats = self.size * (1 - EXPLAINED * self.explained)
         """The size of the change that is its own."""
 
@@ -142,6 +146,16 @@ class Incident:
         is_down = reporting & (seen.before == 1) & (seen.after == 0)
         silent: Mask = np.array([one.service in dead for one in self.series]) & (stopped | is_down)
         return silent
+
+    def _passed_on(self) -> Floats:
+        """What comes from a callee though no regression shows it: failures have no normal times."""
+        # With 502 or 504 a service says so, unless the series is already about the callee.
+        passed_on = (self.kinds.status == Code.RELAYED) & (self.caller < 0) & self.is_rate
+        behind = self.kin & np.isin(self.owner, [*self.calls.above(self.front)], invert=True)
+        # Known calls are followed by the trail.
+        others = 0 if self.calls.callees[self.front] else (self.size * self.follows * behind).max()
+        part: Floats = self.siblings * np.minimum(others / (self.size + 1e-9), 1)
+        return np.where(passed_on, 1, part)
 
     def _explained(self, moments: StoredMoments) -> Floats:
         chosen = self.strongest(~self.silent, MOST_REGRESSED)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rootward.diagnose.split import Split
 from rootward.model.arrays import Floats, Ints
 
 LONGEST_LEAD_SECONDS = 1800
@@ -11,10 +12,13 @@ _PART_OF_CHANGE = 0.2
 """A row counts as changed once it has come this far towards the incident's level."""
 
 
-def longest_lead(times: Floats) -> int:
+def longest_lead(split: Split) -> int:
     """In rows of a baseline, of which two thirds must be left to show what is usual."""
-    recent = int(np.count_nonzero(times > times[-1] - LONGEST_LEAD_SECONDS))
-    return min(recent, len(times) // 3)
+    rows = split.baseline
+    is_recent = split.window.times[rows] > split.window.times[rows[-1]] - LONGEST_LEAD_SECONDS
+    # What has been so since an earlier incident did no harm when that ended.
+    is_unbroken = rows[-1] - rows == np.arange(len(rows))[::-1]
+    return min(int(np.count_nonzero(is_recent & is_unbroken)) - 1, len(rows) // 3)
 
 
 def is_changed(deviation: Floats, change: Floats, spread: Floats) -> Floats:

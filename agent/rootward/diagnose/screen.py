@@ -59,7 +59,7 @@ class Screen:
 def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     signal = kinds.signal
     counts_failures = ((signal == Signal.ERRORS) | kinds.fatal) & (kinds.harm > 0)
-    lead, floors = longest_lead(split.window.times[split.baseline]), _floors(split, kinds)
+    lead, floors = longest_lead(split), _floors(split, kinds)
     enough = min(MIN_NORMAL_ROWS, (len(split.baseline) + 1) // 2)
     reference = Deviations(*split.read(np.array([outcome])), lead)
 

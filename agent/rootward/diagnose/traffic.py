@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rootward.baseline.window import in_chunks
 from rootward.diagnose.incident import Incident
@@ -12,10 +13,14 @@ from rootward.diagnose.onsets import FAR
 from rootward.model.arrays import Floats
 from rootward.model.series import Signal
 from rootward.stats.correlation import autocorrelation, independent_part, unit_deviations
+from rootward.topology.names import is_monitoring
 
 LEAST_LINK = 0.1
 APART = 0.5
 """A service that shares less of the outcome's traffic serves other visitors."""
+NO_LINK, FULL_LINK = 0.25, 0.75
+BATCH_SECONDS = 4
+"""Some servers publish their counts in batches, which blurs shorter rows."""
 SPAN = 4
 """Rows. Over so few, a daily cycle that every service shares barely shows."""
 ANYONE = -1
@@ -55,11 +60,12 @@ class Traffic:
         """From 0 to 1 for each service: how little its requests move with the outcome's."""
         if incident.front in served and len(served) > 1:
             front = served.pop(incident.front)
-            levels = np.array([front, *served.values()])[:, split.baseline]
-            changes = levels[:, SPAN:] - levels[:, :-SPAN]
-            is_long = levels.shape[1] > 2 * SPAN
-            links = np.minimum(_links(levels), _links(changes) if is_long else 1)
-            self.unshared[[*served]] = 1 - links
+            rates = np.array([front, *served.values()])[:, split.baseline]
+            self.unshared[[*served]] = np.interp(
+                _shared(rates, split.step), (NO_LINK, FULL_LINK), (1, 0)
+            )
+        self.unshared[[*map(is_monitoring, incident.services)]] = 1
+        self.unshared[incident.front] = 0
 
     def growth(self, service: int) -> float | None:
         flow = self.flows.get((ANYONE, service))
@@ -123,6 +129,14 @@ def _flow(normal: Floats, during: Floats, failures: float) -> Flow | None:
     return Flow(before, after / before, (after - failures) / before)
 
 
+def _shared(rates: Floats, step: float) -> Floats:
+    """A link must show both in the rates and in their changes."""
+    width = int(np.clip(BATCH_SECONDS // step, 1, max(rates.shape[1] // 16, 1)))
+    rates = sliding_window_view(rates, width, axis=1).mean(axis=2)
+    changes = rates[:, SPAN:] - rates[:, :-SPAN] if rates.shape[1] > 2 * SPAN else rates
+    return np.asarray(np.minimum(_links(rates), _links(changes)))
+
+
 def _links(rates: Floats) -> Floats:
     """From 0 to 1: how much each of the other rows sees the same ups and downs as the first.
 
@@ -137,6 +151,6 @@ def _links(rates: Floats) -> Floats:
     error = 1 / np.sqrt(np.maximum(rows, 1))
     # The best of many rates correlates by luck, by about this many standard errors.
     best = np.max(correlation - np.sqrt(2 * np.log(3 * len(others) + 4)) * error)
-    return (
-        np.clip((correlation + error) / best, 0, 1) if best >= LEAST_LINK else np.ones(len(others))
-    )
+    if best < LEAST_LINK:
+        return np.ones(len(others))
+    return np.asarray(np.clip((correlation + error) / best, 0, 1))

@@ -11,6 +11,7 @@ from rootward.detect.watch import JobRequest, Watch
 from rootward.detect.watchlist import Watchlist
 from rootward.engine.jobs import Amend, Job, Recheck, Resolve, Review, ScopeView
 from rootward.model.series import Series
+from rootward.topology.kinds import has_failed
 
 
 class JobMaker:
@@ -64,8 +65,11 @@ class JobMaker:
 
 
 def _without_restated(series: dict[int, Series], watch: Watch) -> dict[int, Series]:
-    """An SLO over many services or pods is explained by one of them, but not one over just one."""
+    """An SLO over many services or pods is explained by one of them, but not one over just one.
+
+    A status stays, since it tells a service's own failures from those that it passes on.
+    """
     sources = watch.indicator.sources
     if len({(one.service, one.pod) for one in sources.values()}) > 1:
         return series
-    return {at: one for at, one in series.items() if at not in sources}
+    return {at: one for at, one in series.items() if at not in sources or has_failed(one)}

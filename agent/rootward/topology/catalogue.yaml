@@ -25,6 +25,9 @@ subjects:
   callee: {destination_workload: workload}
 - about: {destination_workload: workload}
   namespace: [destination_workload_namespace, namespace]
+# What its textfile collector passes on.
+- when: {__name__: node_.*, job: .*node.exporter.*}
+  about: {node: node, instance: node}
 
 # By label, the values that mean failure, in any letter case. The first label pattern that fits counts.
 failures:

@@ -67,6 +67,11 @@ def resource_of(metric: str) -> str:
     return words.resource_of(words.of_metric(metric.partition("{")[0]))
 
 
+def has_failed(series: Series) -> bool:
+    """Whether a status label says that what it counts has failed."""
+    return _classify(series.metric, series.kind)[-1] != Code.NONE
+
+
 def is_probe(series: Series) -> bool:
     """Whether the scraper writes it, so that it goes on when the service is dead."""
     return bool(_OF_THE_SCRAPER.match(series.metric))

@@ -69,12 +69,13 @@ def _outgrew(incident: Incident, service: int, surge: float) -> bool:
 
 
 def _entry(incident: Incident, traffic: Traffic) -> int:
-    """The outcome's service, unless it is fed by a queue: then the busiest that nobody calls."""
+    """The outcome's service, unless it is fed by a queue: then the first that requests reach."""
     calls = incident.calls
+    counted = {callee for _, callee in traffic.flows}
     added = {
         callee: flow.added
         for (caller, callee), flow in traffic.flows.items()
-        if caller == ANYONE and calls.callees[callee] and not calls.callers[callee]
+        if caller == ANYONE and calls.callees[callee] and not calls.callers[callee] & counted
     }
     added.pop(incident.front, None)
     is_fed = incident.kinds.signal[incident.outcome] == Signal.WAITING

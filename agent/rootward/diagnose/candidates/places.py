@@ -7,17 +7,16 @@ from statistics import median_low
 import numpy as np
 
 from rootward.diagnose.candidates.candidate import Candidate
+from rootward.diagnose.candidates.contrast import standing_out
 from rootward.diagnose.incident import Incident
-from rootward.diagnose.screen import sureness
-from rootward.model.series import Signal
 from rootward.model.verdict import AT_OR_BEHIND, EntityKind
 from rootward.topology.kinds import resource_of
 from rootward.topology.placement import Placement, reporter_of
 
-CONTRAST = 1.5
-"""Pods stand out when the least hurt of them is hurt this much more than any sibling."""
 LEAST_STRAIN, FULL_STRAIN = 2.0, 4.5
 """Sizes. A busy job raises its node's load by less, and harms nobody."""
+LEAST_EXCESS, FULL_EXCESS = 0.4, 1.1
+"""Over the other nodes' size. They lose packets too when they talk to a bad one."""
 _OF_A_PLACE = ("down", "network", "saturation")
 
 
@@ -38,22 +37,25 @@ class Places:
                     self._hosted[kind, place].add(service)
         self._monitored: set[str | None] = {one.service for one in series if one.is_node}
         self._signs = {finding: self._strongest_signs(finding) for finding in _OF_A_PLACE}
-        self._standing_out = {kind: self._contrasts(kind) for kind in self._at}
+        self._members = {
+            (kind, place): members
+            for kind, places in self._at.items()
+            for place, members in standing_out(incident, places).items()
+        }
 
     def candidates(self, troubled: Sequence[int]) -> Iterator[Candidate]:
         names = self._incident.services
         for (kind, place), hosted in sorted(self._hosted.items()):
-            nodes, members = self._nodes[kind, place], self._standing_out[kind].get(place, {})
+            nodes, members = self._nodes[kind, place], self._confined(kind, place)
             if kind == "zone" and None not in nodes and len(nodes) < 2:
                 continue
             confinement = float(np.clip((len(members) - 1) / 2, 0, 1))
             strain, finding, signs = max(self._strain(kind, place, one) for one in _OF_A_PLACE)
-            strain = float(np.interp(strain, (LEAST_STRAIN, FULL_STRAIN), (0, 1)))
             if not strain:
                 finding, signs = AT_OR_BEHIND, ()
             if not (strain or confinement):
                 continue
-            series = (*signs, *members.values())
+            series = (*signs, *members)
             entity: tuple[EntityKind, str] = kind, place
             waiting = set()
             if finding == "saturation" and (taker := self._taker(kind, place, signs[0])):
@@ -66,6 +68,18 @@ class Places:
                 if hosted & {names[one] for one in near} and victim not in waiting:
                     yield Candidate(*entity, victim, finding, series, 0, strain, confinement)
 
+    def _confined(self, kind: EntityKind, place: str) -> list[int]:
+        """A series of each service that stands out there, unless another place fits them better."""
+        members = [*self._members.get((kind, place), {}).values()]
+        nodes = Counter(self._at["node"][at] for at in members)
+        if kind == "zone":
+            is_one_node = None not in nodes and 4 * max(nodes.values(), default=0) > 3 * len(
+                members
+            )
+            return [] if is_one_node else members
+        zone = self._at["zone"][members[0]] if members else None
+        return [] if zone and len(self._confined("zone", zone)) > len(members) else members
+
     def _strongest_signs(self, finding: str) -> dict[str, int]:
         signs = self._incident.signs_of(finding)[::-1]
         return {one.service: at for at in signs if (one := self._incident.series[at]).is_node}
@@ -73,7 +87,7 @@ class Places:
     def _strain(
         self, kind: EntityKind, place: str, finding: str
     ) -> tuple[float, str, tuple[int, ...]]:
-        """What most of its nodes have, and the other nodes have not."""
+        """From 0 to 1: what most of its nodes have, and the other nodes have not."""
         signs, own = self._signs[finding], self._nodes[kind, place] & self._monitored
         if not own & signs.keys():
             return 0, finding, ()
@@ -86,36 +100,10 @@ class Places:
         zones = [nodes for (of, _), nodes in self._nodes.items() if of == "zone" and own < nodes]
         others = max(median_low(sizes(nodes - own)) for nodes in [self._monitored, *zones])
         series = tuple(signs[node] for node in sorted(signs.keys() & own))
-        return median_low(sizes(own)) - others, finding, series
-
-    def _contrasts(self, kind: EntityKind) -> dict[str, dict[str, int]]:
-        """By place, the services whose pods there stand out, each with a series that shows it."""
-        incident, places = self._incident, self._at[kind]
-        symptoms = np.isin(incident.kinds.signal, (Signal.LATENCY, Signal.ERRORS))
-        hurt = incident.seen.change * incident.kinds.harm
-        is_sure = sureness(incident.size * incident.follows) * incident.is_worse > 0.5
-        views = defaultdict(list)
-        for at in np.flatnonzero(symptoms & incident.screened.judged).tolist():
-            if places[at]:
-                one = incident.series[at]
-                shown = one.metric.replace(f'"{places[at]}"', "") if not one.pod else one.metric
-                views[reporter_of(one), one.service, one.caller, shown].append(at)
-        votes: defaultdict[str, list[tuple[str | None, int]]] = defaultdict(list)
-        for (service, *_), pods in views.items():
-            worst = max(pods, key=hurt.item)
-            outside = [hurt[at] for at in pods if places[at] != places[worst]]
-            if is_sure[worst] and outside:
-                inside = min(hurt[at] for at in pods if places[at] == places[worst])
-                stands_out = inside > CONTRAST * max(*outside, 0)
-                votes[service].append((places[worst] if stands_out else None, worst))
-        found: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for service, own in votes.items():
-            # Among many series, some stand out by chance.
-            for place, count in Counter(place for place, _ in own).items():
-                if place and 2 * count >= len(own):
-                    there = (at for one, at in own if one == place)
-                    found[place][service] = max(there, key=incident.size.item)
-        return found
+        usual = median_low(sizes(own))
+        large = np.interp(usual, (LEAST_STRAIN, FULL_STRAIN), (0, 1))
+        apart = np.interp(usual - others, (LEAST_EXCESS, FULL_EXCESS), (0, 1))
+        return float(large * apart), finding, series
 
     def _taker(self, kind: EntityKind, place: str, sign: int) -> tuple[int, ...]:
         """The series of the workload whose use of what the node is short of rose most."""
