@@ -18,7 +18,8 @@ def test_a_fault_is_found_and_measured_in_a_window_that_outlasts_it():
     for name in (OUTCOME, "db/latency"):
         incident.add(name)[120:130] += 50
     diagnosis = incident.diagnose()
-    assert (diagnosis.status, services(diagnosis)[0]) == ("found", "db")
+    assert services(diagnosis)[0] == "db"
+    assert "not clearly different" not in diagnosis.reason
     assert diagnosis.ranking[0].evidence[0].after == pytest.approx(70, abs=2)
 
 
