@@ -73,9 +73,9 @@ class Deviations:
         self._level = _quantile(self._sorted, self._count, 0.5)
         self._pattern, length = unit_deviations(normal)
 
-        expected = np.clip(incident, *self._course(normal, longest_lead))
-        self._deviation = np.nan_to_num(incident - expected)
         own = length / np.sqrt(np.maximum(self._count, 1))
+        expected = np.clip(incident, *self._course(normal, own, longest_lead))
+        self._deviation = np.nan_to_num(incident - expected)
         scale = np.where(np.abs(self._level) > 0, np.abs(self._level), _largest(self._deviation))
         # The constant is above rounding error, which is all the change that a flat series has.
         self._spread = np.maximum(own, SPREAD_FLOOR * np.minimum(scale, _largest(self._deviation)))
@@ -138,7 +138,7 @@ class Deviations:
         pair = self._deviation, _delayed(outcome._deviation, lag)
         course = [unit_rows(rows * known) for rows in pair]
         cosines: Floats = np.abs([np.einsum("ij,ij->i", *pair) for pair in (course, timing)])
-        return cosines.sum(axis=0) / 2
+        return np.asarray(cosines.mean(axis=0))
 
     def _clear_early_rows(self, normal: Floats, longest: int) -> Ints:
         """Takes the rows since each series' own onset out of its baseline, and counts them."""
@@ -161,11 +161,18 @@ class Deviations:
         self._count[early] = shift.present(normal[early])
         return lead
 
-    def _course(self, normal: Floats, longest_lead: int) -> tuple[Floats, Floats]:
+    def _course(self, normal: Floats, spread: Floats, longest: int) -> tuple[Floats, Floats]:
         """The range of levels that is no change: from the median to where a drift or step led."""
-        spans = max(normal.shape[1] // 3, 1), max(longest_lead + 1, LEAST_SPAN)
-        levels = [self._level, *(_median(np.sort(normal[:, -rows:], axis=1)) for rows in spans)]
-        return np.fmin.reduce(levels)[:, None], np.fmax.reduce(levels)[:, None]
+        third, rows = max(normal.shape[1] // 3, 1), self._incident.shape[1]
+        parts = normal[:, :third], normal[:, -third:], normal[:, -max(longest + 1, LEAST_SPAN) :]
+        early, late, latest = (_median(np.sort(part, axis=1)) for part in parts)
+        levels = np.array([self._level, late, latest])
+        # In a steady drift the median lies halfway between the first and the last third's.
+        drift = late - early
+        is_steady = (np.abs(drift) > 2 * spread) & (np.abs(late + early - 2 * self._level) < spread)
+        ahead = np.outer(drift * is_steady, 1 / 4 + np.arange(rows) / (2 * third)) + late[:, None]
+        low, high = np.fmin.reduce(levels)[:, None], np.fmax.reduce(levels)[:, None]
+        return np.fmin(low, ahead), np.fmax(high, ahead)
 
     def _typical(self, first: Ints, is_bad: Mask) -> Floats:
         """The median, or the mean for a series that only ticks."""

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from rootward.diagnose.incident import Incident
+from rootward.diagnose.screen import FAINT
 from rootward.model.verdict import Evidence, Skipped
 from rootward.topology.kinds import unit_of
 
 MOST_SERIES = 4
 MOST_EXAMPLES = 3
-FAINT = 0.3
 
 
 def telling_series(incident: Incident, service: int, first: Sequence[int]) -> list[int]:

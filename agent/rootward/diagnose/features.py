@@ -6,16 +6,13 @@ from functools import wraps
 import numpy as np
 
 from rootward.diagnose.scene import Scene
+from rootward.diagnose.screen import FAINT
 from rootward.diagnose.structure import changed_ancestors, shares
 from rootward.diagnose.traffic import APART
 from rootward.model.arrays import Floats
-from rootward.model.series import Signal
 
 Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
-
-FAINT = 0.3
-"""A size that chance often gives. The best of several such is not worth much."""
 
 
 def _of_service(feature: Feature) -> Feature:
@@ -53,13 +50,6 @@ def resource(scene: Scene) -> Floats:
         incident.greatest(incident.left * incident.is_resource * (1 + incident.follows) / 2)
     )
     return np.asarray(own * (1 - scene.trail.passed / 2))
-
-
-@_of_service
-def load(scene: Scene) -> Floats:
-    """Its own change in the work that it does."""
-    is_load = np.isin(scene.incident.kinds.signal, (Signal.REQUESTS, Signal.VOLUME))
-    return np.log1p(scene.incident.greatest(scene.incident.left * is_load))
 
 
 @_of_service
@@ -105,7 +95,6 @@ FEATURES: tuple[Feature, ...] = (
     breadth,
     symptom,
     resource,
-    load,
     origin,
     apart,
     changed_ancestor,

@@ -10,18 +10,19 @@ import numpy as np
 from rootward.baseline.moments import StoredMoments
 from rootward.crrc.pairwise import explained_pairwise
 from rootward.diagnose.callgraph import CallGraph
-from rootward.diagnose.screen import NOISE_SIZE, screen
+from rootward.diagnose.screen import CLEAR, NOISE_SIZE, screen
 from rootward.diagnose.split import Split
 from rootward.model.arrays import Floats, Ints, Mask
 from rootward.model.series import Signal
 from rootward.topology.calls import ends_of
 from rootward.topology.failures import Code
-from rootward.topology.kinds import finding_of, is_probe, kinds_of
+from rootward.topology.kinds import finding_of, is_probe, is_quantile, kinds_of
 
 COPY = 0.999
 """A series of the outcome's service that matches it this well in both periods is the outcome."""
 HARMLESS_DIRECTION = 0.3
 """What is left of a change for the better. It is not zero, as a name can mislead."""
+RELAYED = 0.5
 SILENCE = 7.0
 """The size of a service's falling silent: that of a flat series that moved."""
 EXPLAINED = 0.8
@@ -76,6 +77,9 @@ class Incident:
         # An idle series has no spread to measure by, so a routine tick would pass for a fault.
         is_idle = (seen.before == 0) & (signal == Signal.RESOURCE) & ~self.kinds.fatal
         size *= np.where(is_idle, seen.rare.clip(0, 1), 1)
+        # With 502 or 504 a service blames its callee, unless the series is already about that.
+        self._relayed = (self.kinds.status == Code.RELAYED) & (self.caller < 0) & self.is_rate
+        size *= np.where(self._relayed, RELAYED, 1)
         self.size: Floats = np.where(self.silent, SILENCE, size * ~self.copies)
         """About the log of how many spreads it moved, beyond what noise does."""
         self.follows: Floats = np.where(self.silent, 1, seen.follows)
@@ -149,13 +153,31 @@ class Incident:
 
     def _passed_on(self) -> Floats:
         """What comes from a callee though no regression shows it: failures have no normal times."""
-        # With 502 or 504 a service says so, unless the series is already about the callee.
-        passed_on = (self.kinds.status == Code.RELAYED) & (self.caller < 0) & self.is_rate
-        behind = self.kin & np.isin(self.owner, [*self.calls.above(self.front)], invert=True)
+        above = np.isin(self.owner, [*self.calls.above(self.front)]) | self._encloses_front()
+        is_callers = above & (self.owner != self.front) & self.kin
         # Known calls are followed by the trail.
-        others = 0 if self.calls.callees[self.front] else (self.size * self.follows * behind).max()
-        part: Floats = self.siblings * np.minimum(others / (self.size + 1e-9), 1)
-        return np.where(passed_on, 1, part)
+        is_behind = self.kin & ~above & (not self.calls.callees[self.front])
+        others = (self.size * self.follows * is_behind).max()
+        of_front = self.siblings * np.minimum(others / (self.size + 1e-9), 1)
+        return np.where(self._relayed | is_callers, 1, of_front)
+
+    def _encloses_front(self) -> Mask:
+        """A latency that is normally above the front's, and yet grew less, is a caller's.
+
+        A callee can be slower too, if few requests reach it. But then it must grow by more.
+        """
+        seen, found = self.seen, np.zeros(len(self.series), bool)
+        is_slowed = (self.kinds.signal == Signal.LATENCY) & (seen.size >= CLEAR) & (seen.change > 0)
+        slowed = np.flatnonzero(is_slowed & (seen.before > 0) & ~self.is_rate).tolist()
+        by_metric = {self.series[at].metric: at for at in slowed if self.owner[at] == self.front}
+        for at in slowed:
+            front = by_metric.get(self.series[at].metric, at)
+            found[at] = (
+                not (is_quantile(self.series[at]) or self.calls.callees[self.front])
+                and seen.before[at] > seen.before[front]
+                and seen.change[at] / seen.before[at] < seen.change[front] / seen.before[front]
+            )
+        return found
 
     def _explained(self, moments: StoredMoments) -> Floats:
         chosen = self.strongest(~self.silent, MOST_REGRESSED)

@@ -12,7 +12,8 @@ from rootward.diagnose.structure import changed_ancestors
 from rootward.diagnose.weights import Weights
 from rootward.model.arrays import Floats
 
-DOMINANT = 0.75
+LEAST_ODDS = 0.05
+"""Of a second cause, against the first."""
 LEAST_PART = 0.25
 """Of the outcome's trouble, for a second cause."""
 
@@ -60,11 +61,11 @@ def _joint_causes(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
     proven = changed_ancestors(scene.incident, scene.structure)
     if proven[first.best.via]:
         return [one for one in suspects if proven[one.best.via] and not one.best.finding]
-    if not others or (second := others[0]).best.finding:
-        return [first]
-    is_next = second.probability >= DOMINANT * (1 - first.probability)
-    is_apart = is_next and _are_independent(scene, first.best.via, second.best.via)
-    return [first, second] if is_apart else [first]
+    for other in others[:2]:
+        is_likely = not other.best.finding and other.probability >= LEAST_ODDS * first.probability
+        if is_likely and _are_independent(scene, first.best.via, other.best.via):
+            return [first, other]
+    return [first]
 
 
 def _are_independent(scene: Scene, one: int, other: int) -> bool:
@@ -74,4 +75,7 @@ def _are_independent(scene: Scene, one: int, other: int) -> bool:
         return False
     if one in calls.below(other) or other in calls.below(one):
         return False
-    return trail.reached.issuperset(pair) or abs(trail.arises[pair].sum() - 1) < LEAST_PART
+    # Trouble on many branches at once has a common cause.
+    if {at for at in trail.reached if trail.arises[at] >= LEAST_PART} == {one, other}:
+        return True
+    return bool(abs(trail.arises[pair].sum() - 1) < LEAST_PART)

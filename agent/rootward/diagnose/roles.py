@@ -12,6 +12,8 @@ from rootward.diagnose.structure import changed_ancestors
 from rootward.diagnose.traffic import APART
 from rootward.model.verdict import Role
 
+MUCH_EXPLAINED = 1 / 3
+
 
 def role_of(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> Role:
     """`causes` is empty if none was found."""
@@ -24,13 +26,15 @@ def role_of(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> Role:
     waiting = {one for cause in causes for one in incident.calls.above(cause.best.via)}
     if trail.passed[service] > 0.5 or service in victims | waiting:
         return "symptom"
+    if trail.is_known and service in trail.reached and trail.arises[service] > 0.5:
+        return "suspect"
     if (role := _by_structure(scene, service)) is not None:
         return role
     is_unreached = trail.is_known and service in incident.calls.linked - trail.reached
     if causes and (scene.traffic.unshared[service] > APART or is_unreached):
         return "bystander"
     lead = incident.strongest(incident.owner == service, 1)
-    return "symptom" if (incident.explained[lead] > 0.5).any() else "suspect"
+    return "symptom" if (incident.explained[lead] > MUCH_EXPLAINED).any() else "suspect"
 
 
 def path_of(scene: Scene, candidate: Candidate) -> tuple[str, ...]:

@@ -32,6 +32,8 @@ TIME_SPREAD_FLOOR = 0.01
 OUTCOME_P_VALUE = 0.01
 CLEAR_SIZE = 1.5
 """About 3.5 spreads throughout the incident."""
+FAINT, CLEAR = 0.3, 1.0
+"""Sizes beyond noise: one that chance often gives, and one that it seldom does."""
 MIN_SILENT_ROWS = 3
 STEADY_ROWS = 12
 """A series has stopped only if it had no gap in this many rows before it fell silent."""
@@ -95,8 +97,7 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
 
 
 def sureness(size: Floats) -> Floats:
-    """From 0, for a size beyond noise that chance often gives, to 1 for a clear one."""
-    sure: Floats = np.interp(size, (0.3, 1), (0, 1))
+    sure: Floats = np.interp(size, (FAINT, CLEAR), (0, 1))
     return sure
 
 

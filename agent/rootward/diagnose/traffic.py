@@ -23,6 +23,7 @@ BATCH_SECONDS = 4
 """Some servers publish their counts in batches, which blurs shorter rows."""
 SPAN = 4
 """Rows. Over so few, a daily cycle that every service shares barely shows."""
+MOST_CALLS = 100
 ANYONE = -1
 
 Ends = tuple[int, int]
@@ -61,9 +62,8 @@ class Traffic:
         if incident.front in served and len(served) > 1:
             front = served.pop(incident.front)
             rates = np.array([front, *served.values()])[:, split.baseline]
-            self.unshared[[*served]] = np.interp(
-                _shared(rates, split.step), (NO_LINK, FULL_LINK), (1, 0)
-            )
+            links = _shared(rates, split.step)
+            self.unshared[[*served]] = np.interp(links, (NO_LINK, FULL_LINK), (1, 0))
         self.unshared[[*map(is_monitoring, incident.services)]] = 1
         self.unshared[incident.front] = 0
 
@@ -77,7 +77,8 @@ class Traffic:
         requests = self.flows.get((ANYONE, caller))
         if not (calls and requests):
             return 1
-        return max(calls.rate * calls.growth / (requests.rate * max(requests.growth, 1)), 1)
+        made, served = calls.rate * calls.growth, requests.rate * max(requests.growth, 1)
+        return max(min(made, MOST_CALLS * served) / served, 1)
 
     def _views(self) -> tuple[dict[Ends, list[list[int]]], dict[Ends, list[list[int]]]]:
         """The series that count each flow's requests, and its failures, by metric and reporter."""

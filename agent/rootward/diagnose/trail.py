@@ -27,9 +27,9 @@ class Trouble(NamedTuple):
     def part_of(self, other: "Trouble", calls: float) -> float:
         """In absolute terms where the two share a unit. `calls` are made for each request."""
         parts = (
-            amount * (1 if unit == FAILURES_A_SECOND else calls) / other.amounts[unit]
+            min(amount * (1 if unit == FAILURES_A_SECOND else calls), whole) / whole
             for unit, amount in self.amounts.items()
-            if unit in other.amounts
+            if (whole := other.amounts.get(unit))
         )
         return self.sureness * min(max(parts, default=np.exp(self.size - other.size)), 1)
 

@@ -9,7 +9,16 @@ from rootward.topology import words
 from rootward.topology.kinds import is_quantile, unit_of
 
 FAILURES_A_SECOND = "failures/s"
-_SECONDS = {"s": 1, "seconds": 1, "ms": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "usec": 1e-6}
+_SECONDS = {
+    word: 10.0**-power
+    for power, spellings in (
+        (0, "s seconds"),
+        (3, "ms millis milliseconds"),
+        (6, "us usec micros microseconds"),
+        (9, "ns nanos nanoseconds"),
+    )
+    for word in spellings.split()
+}
 _STATISTIC = re.compile(r"p?\d+|mean|avg|average|median|max|sum|total|in(bound)?|out(bound)?")
 
 

@@ -7,7 +7,7 @@ from statistics import median_low
 import numpy as np
 
 from rootward.diagnose.candidates.candidate import Candidate
-from rootward.diagnose.candidates.contrast import standing_out
+from rootward.diagnose.candidates.contrast import Contrast
 from rootward.diagnose.incident import Incident
 from rootward.model.verdict import AT_OR_BEHIND, EntityKind
 from rootward.topology.kinds import resource_of
@@ -17,6 +17,8 @@ LEAST_STRAIN, FULL_STRAIN = 2.0, 4.5
 """Sizes. A busy job raises its node's load by less, and harms nobody."""
 LEAST_EXCESS, FULL_EXCESS = 0.4, 1.1
 """Over the other nodes' size. They lose packets too when they talk to a bad one."""
+LEAST_TAKING = 2
+"""As a multiple of a workload's usual use."""
 _OF_A_PLACE = ("down", "network", "saturation")
 
 
@@ -37,10 +39,11 @@ class Places:
                     self._hosted[kind, place].add(service)
         self._monitored: set[str | None] = {one.service for one in series if one.is_node}
         self._signs = {finding: self._strongest_signs(finding) for finding in _OF_A_PLACE}
+        self._contrasts = {kind: Contrast(incident, places) for kind, places in self._at.items()}
         self._members = {
             (kind, place): members
-            for kind, places in self._at.items()
-            for place, members in standing_out(incident, places).items()
+            for kind, contrast in self._contrasts.items()
+            for place, members in contrast.standing_out().items()
         }
 
     def candidates(self, troubled: Sequence[int]) -> Iterator[Candidate]:
@@ -49,7 +52,7 @@ class Places:
             nodes, members = self._nodes[kind, place], self._confined(kind, place)
             if kind == "zone" and None not in nodes and len(nodes) < 2:
                 continue
-            confinement = float(np.clip((len(members) - 1) / 2, 0, 1))
+            confinement = self._contrasts[kind].plainness(len(members))
             strain, finding, signs = max(self._strain(kind, place, one) for one in _OF_A_PLACE)
             if not strain:
                 finding, signs = AT_OR_BEHIND, ()
@@ -65,12 +68,13 @@ class Places:
                 finding, series = "noisy_neighbour", (*taker, *series)
             for victim in troubled:
                 near = {victim, *self._incident.calls.callees[victim]}
-                if hosted & {names[one] for one in near} and victim not in waiting:
+                is_placed = hosted & {names[one] for one in near} and victim not in waiting
+                if is_placed and not self._contrasts[kind].is_hurt_elsewhere(names[victim], place):
                     yield Candidate(*entity, victim, finding, series, 0, strain, confinement)
 
     def _confined(self, kind: EntityKind, place: str) -> list[int]:
         """A series of each service that stands out there, unless another place fits them better."""
-        members = [*self._members.get((kind, place), {}).values()]
+        members = self._members.get((kind, place), [])
         nodes = Counter(self._at["node"][at] for at in members)
         if kind == "zone":
             is_one_node = None not in nodes and 4 * max(nodes.values(), default=0) > 3 * len(
@@ -115,6 +119,7 @@ class Places:
             if self._at[kind][at] == place
             and not incident.series[at].is_node
             and resource_of(incident.series[at].metric) == wanted
+            and incident.seen.after[at] >= LEAST_TAKING * incident.seen.before[at]
         ]
         names = [incident.series[at].metric.partition("{")[0] for at in uses]
         alike = [at for at, name in zip(uses, names, strict=True) if name == names[0]]
