@@ -1,157 +1,132 @@
-"""What each ingredient of the ranking earns, and whether its constants carry over.
+"""What each feature of the ranking earns, and what cross-regression does.
 
-python -m benchmarks.ablation CASES
+python -m benchmarks.ablation CASES [--cache FILE]
+
+The weights are refitted without the part, and without the system of the cases that they rank.
 """
 
 import argparse
-from collections.abc import Mapping
-from contextlib import ExitStack
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import both, print_table
-from benchmarks.cases import Case, large_enough, read_sets, top
-from rootward.baseline.window import Window
-from rootward.diagnose import departure
-from rootward.diagnose.causes import rank_causes
-from rootward.diagnose.ranking import facts, order, strength, suspects
-from rootward.topology import kinds
-from rootward.topology.topology import series_of
+from benchmarks.answers import services
+from benchmarks.cases import Case, large_enough, read_sets, system_of, top
+from benchmarks.markdown import both, print_table
+from benchmarks.training import CLUSTERS, GRAPHS, Examples, _scene, examples_from, fitted_without
+from rootward.crrc import Explanation
+from rootward.diagnose.candidates.services import service_candidates
+from rootward.diagnose.conclusion import conclude
+from rootward.diagnose.features import NAMES, feature_table
+from rootward.diagnose.fitting import Example
+from rootward.diagnose.odds import odds_in
+from rootward.diagnose.scene import Scene
+from rootward.diagnose.weights import Weights
+from rootward.model.verdict import Diagnosis
 
-Settings = Mapping[str, object]
-"""Values for names in these modules."""
+Scenes = Mapping[str, Sequence[tuple[Case, Scene | Diagnosis]]]
+"""By set."""
+SIMULATED = (CLUSTERS, GRAPHS)
 
-MODULES = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (departure, facts, kinds, order, strength, suspects)
+
+def without_pairwise(scene: Scene) -> Scene:
+    incident = copy(scene.incident)
+    incident.explained, incident.left = np.zeros_like(incident.size), incident.size
+    return replace(scene, incident=incident)
+
+
+def without_graph(scene: Scene) -> Scene:
+    unknown = Explanation.unknown(np.array([scene.incident.outcome]))
+    direct = service_candidates(scene.incident, scene.trail, unknown)
+    indirect = [one for one in scene.candidates if one.finding]
+    return replace(scene, structure=unknown, candidates=[*direct, *indirect])
+
+
+@dataclass(frozen=True)
+class Removal:
+    feature: str | None = None
+    """Its values are zero in the fit, and so its weight is."""
+    from_scene: Callable[[Scene], Scene] = lambda scene: scene
+
+    def applied_to(self, example: Example) -> Example:
+        scene = self.from_scene(example.scene)
+        table = example.table if scene is example.scene else feature_table(scene)
+        return replace(example, scene=scene, table=table * [name != self.feature for name in NAMES])
+
+    def rank(self, case: Case, scene: Scene | Diagnosis, weights: Weights) -> float:
+        diagnosis = conclude(self.from_scene(scene), weights) if isinstance(scene, Scene) else scene
+        return case.rank_of_root(services(diagnosis))
+
+
+REMOVALS = {
+    "Nothing": Removal(),
+    **{f"`{name}`": Removal(name) for name in NAMES},
+    "Pairwise cross-regression": Removal(from_scene=without_pairwise),
+    "The learned graph": Removal(from_scene=without_graph),
+    "Both (`shift`)": Removal(from_scene=lambda scene: without_graph(without_pairwise(scene))),
 }
 
-WITHOUT: dict[str, Settings] = {
-    "The structure (`shift`)": {},
-    "Kinds, all of them": {
-        "kinds._classify": lambda metric, kind: (kinds.Signal.OTHER, 0, False, False, 0)
-    },
-    "Following the outcome": {"strength.LIKENESS_POWER": 0},
-    "Preferring the outcome's kind": {"strength.OTHER_KIND": 1},
-    "Discounting load": {"strength.LOAD": 1},
-    "Discounting harmless directions": {"strength.HARMLESS_DIRECTION": 1},
-    "Discounting the outcome's relations": {"facts.OUTCOMES_OWN": 1},
-    "Discounting stale resources": {"strength.STALE": 1, "strength.COINCIDENCE": 0},
-    "Favouring coincident resources": {"strength.COINCIDENCE": 0},
-    "The resource floor": {"departure.RESOURCE_SPREAD_FLOOR": 0},
-    "The latency floor": {"departure.LATENCY_SPREAD_FLOOR": 0},
-    "Weighing the outcome's bad rows": {"departure.FOCUS": 1.0},
-    "A service's second sign": {"suspects.SECOND_SIGN": 0},
-    "Blaming calls on the callee": {"suspects.callee_of": lambda series, services: None},
-    "Discounting resources with no impact": {"facts.NO_IMPACT": 1},
-    "Shared traffic": {"order.OFF_PATH": 1},
-    "Excusing a surge": {"order.SWAMPED": 1},
-    "Guessing calls": {"order.RIVALS": 0},
-}
 
-CHOICES: dict[str, tuple[float, ...]] = {
-    "strength.LIKENESS_POWER": (1, 3, 6),
-    "strength.CLEAR_OUTCOME": (1, 2, 3),
-    "strength.OTHER_KIND": (0.25, 0.5, 1),
-    "strength.LOAD": (0.1, 0.3, 1),
-    "strength.HARMLESS_DIRECTION": (0.1, 0.3, 1),
-    "facts.OUTCOMES_OWN": (0.25, 0.5, 1),
-    "strength.STALE": (0.25, 0.5, 1),
-    "strength.COINCIDENCE": (0, 1, 2),
-    "departure.SPREAD_FLOOR": (0.0003, 0.001, 0.003, 0.01),
-    "departure.RESOURCE_SPREAD_FLOOR": (0.005, 0.02, 0.08),
-    "departure.LATENCY_SPREAD_FLOOR": (0.01, 0.1, 0.25),
-    "departure.FOCUS": (1.0, 5.0, 10.0),
-    "suspects.SECOND_SIGN": (0.25, 0.5, 1),
-    "facts.NO_IMPACT": (0.25, 0.5, 1),
-    "order.OFF_PATH": (0.25, 0.5, 1),
-    "order.SWAMPED": (0.25, 0.5, 1),
-}
-DRAWS, KEPT = 40, 5
+def _is_right(example: Example, weights: Weights) -> bool:
+    suspects = odds_in(example.scene, example.table, weights).suspects
+    return any(example.is_cause(first.best) for first in suspects[:1])
 
 
-def _window(case: Case) -> Window:
-    values = case.table.set_index("time")
-    series = list(map(series_of, values.columns))
-    return Window.of(values.index.to_numpy(float), series, values.to_numpy(float).T.copy())
-
-
-class Trials:
-    """Tables are parsed once, as there are thousands of analyses to run."""
-
-    def __init__(self, folder: Path) -> None:
-        self.sets = large_enough(read_sets(folder))
-        self._windows = {id(case): _window(case) for cases in self.sets.values() for case in cases}
-
-    def run(self, settings: Settings, method: str = "shift") -> np.ndarray:
-        """`[set, top-1 or top-3]`. The structure is slow, so it is left out unless asked for."""
-        with ExitStack() as stack:
-            for name, value in settings.items():
-                module, attribute = name.split(".")
-                stack.enter_context(patch.object(MODULES[module], attribute, value))
-            ranks = [[self._rank(case, method) for case in cases] for cases in self.sets.values()]
-        return np.array(list(map(top, ranks)))
-
-    def _rank(self, case: Case, method: str) -> float:
-        window = self._windows[id(case)]
-        outcome = [series.name for series in window.series].index(case.outcome)
-        diagnosis = rank_causes(window, outcome, start=case.start, method=method)
-        return case.rank_of_root([entry.service for entry in diagnosis.ranking])
-
-
-def row(scores: np.ndarray) -> list[str]:
-    return [*(f"{top1:.2f}" for top1, _ in scores), both(scores.mean(axis=0))]
-
-
-def _refined(trials: Trials, settings: Settings, scores: np.ndarray, held: int) -> np.ndarray:
-    """Tries each constant's other values in turn, and gives the scores on the set held out."""
-    for name, values in CHOICES.items():
-        for value in sorted(set(values) - {settings[name]}):
-            tried = trials.run({**settings, name: value})
-            if np.delete(tried - scores, held, axis=0).sum() > 1e-9:
-                settings, scores = {**settings, name: value}, tried
-    return scores[held]
-
-
-def leave_one_set_out(trials: Trials) -> dict[str, list[str]]:
-    """Draws every constant at random, so that the defaults have no head start.
-
-    Each set is scored by the draws that do best on the other sets.
-    """
-    rng = np.random.default_rng(0)
-    draws = [{name: rng.choice(values) for name, values in CHOICES.items()} for _ in range(DRAWS)]
-    scores = np.array([trials.run(draw) for draw in draws])
-    merit = scores.sum(axis=2)
-    best = np.argsort(merit - merit.sum(axis=1, keepdims=True), axis=0, kind="stable")[:KEPT]
-    held_out = scores[best, np.arange(len(trials.sets))]
-    refined = [_refined(trials, draws[at], scores[at], held) for held, at in enumerate(best[0])]
-    return {
-        "The defaults": row(trials.run({})),
-        "The best draw on the other sets": row(held_out[0]),
-        "That draw, refined on the other sets": row(np.array(refined)),
-        f"The mean of the best {KEPT}": row(held_out.mean(axis=0)),
-        f"The mean of all {DRAWS}": row(scores.mean(axis=0)),
+def trial(
+    removal: Removal, examples: Examples, scenes: Scenes
+) -> tuple[dict[str, list[float]], list[float]]:
+    """The true causes' ranks in each set, and top-1 on each sort of simulated example."""
+    examples = {system: list(map(removal.applied_to, own)) for system, own in examples.items()}
+    fits = {system: fitted_without(examples, system) for system in {None, *map(system_of, scenes)}}
+    ranks = {
+        name: [removal.rank(case, scene, fits[system_of(name)]) for case, scene in own]
+        for name, own in scenes.items()
     }
+    hits = ([_is_right(one, fits[None]) for one in examples[system]] for system in SIMULATED)
+    return ranks, list(map(np.mean, hits))
+
+
+def report(examples: Examples, scenes: Scenes) -> None:
+    trials = {name: trial(removal, examples, scenes) for name, removal in REMOVALS.items()}
+    usual = np.concatenate([*trials["Nothing"][0].values()])
+    by_set, overall = {}, {}
+    for name, (ranks, simulated) in trials.items():
+        scores, pooled = list(map(top, ranks.values())), np.concatenate([*ranks.values()])
+        by_set[name] = list(map(both, scores))
+        overall[name] = [
+            "{:.3f} / {:.3f}".format(*np.mean(scores, axis=0)),
+            f"{np.sum((pooled == 1) & (usual > 1))} / {np.sum((pooled > 1) & (usual == 1))}",
+            f"{np.sum(pooled < usual)} / {np.sum(pooled > usual)}",
+            *(f"{share:.3f}" for share in simulated),
+        ]
+    print_table("Top-1 / top-3 without", list(scenes), by_set)
+    columns = [
+        f"Mean of {len(scenes)}",
+        f"Of {len(usual)} cases, now right / now wrong",
+        "Cause ranked higher / lower",
+        *(f"Top-1, {len(examples[one])} examples of {one} (in-sample)" for one in SIMULATED),
+    ]
+    print_table("Without", columns, overall)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", type=Path)
-    parser.add_argument("--leave-out", action="store_true", help="check the constants instead")
+    parser.add_argument("--sets", nargs="+", default=(), help="to score; the fit still sees all")
+    parser.add_argument("--cache", type=Path, help="keeps the analysed incidents for another run")
     arguments = parser.parse_args()
-    trials = Trials(arguments.cases)
-    columns = [*trials.sets, "Mean top-1 / top-3"]
+    logging.disable(logging.WARNING)
+    scored = large_enough(read_sets(arguments.cases, arguments.sets))
+    examples = examples_from(read_sets(arguments.cases), arguments.cache)
     with threadpool_limits(1):
-        if arguments.leave_out:
-            print_table("Constants", columns, leave_one_set_out(trials))
-            return
-        rows = {"Nothing (`auto`)": row(trials.run({}, "auto"))}
-        rows |= {name: row(trials.run(settings)) for name, settings in WITHOUT.items()}
-        rows["All but the structure (`crrc`)"] = row(trials.run({}, "crrc"))
-        print_table("Without", columns, rows)
+        # The examples don't say which case they are from, so the cases are analysed once more.
+        scenes = {name: [(case, _scene(case)) for case in own] for name, own in scored.items()}
+        report(examples, scenes)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,11 @@ from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 
 from benchmarks import peers
-from benchmarks.accuracy import ours, print_table
+from benchmarks.answers import ours
 from benchmarks.cases import Case
 from benchmarks.generators.experiments import mechanism_change
 from benchmarks.generators.graphs import erdos_renyi, scale_free
+from benchmarks.markdown import print_table
 from rootward.baseline.window import Window
 from rootward.diagnose.pipeline import diagnose
 from rootward.model.naming import written

@@ -1,7 +1,7 @@
 """Labelled incidents, read from `FOLDER/<set>/<case>/{metrics.csv.gz,case.json}`."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,6 +61,17 @@ def read_sets(folder: Path, only: Collection[str] = ()) -> dict[str, list[Case]]
     if not sets:
         raise SystemExit(f"no <set>/<case>/case.json under {folder}")
     return sets
+
+
+def distinct(cases: Iterable[Case]) -> list[Case]:
+    """Cases with the same outcome, values and first incident row count once."""
+
+    def content(case: Case) -> tuple[str, int, bytes]:
+        values = case.table.drop(columns="time").dropna(axis=1, how="all").sort_index(axis=1)
+        rows = pd.util.hash_pandas_object(values.astype(float), index=False)
+        return case.outcome, case.normal_rows, rows.to_numpy().tobytes()
+
+    return list({content(case): case for case in cases}.values())
 
 
 def system_of(name: str) -> str:

@@ -1,14 +1,36 @@
-"""Other open tools, each called through its own package and with its own preprocessing."""
+"""Other methods. One that has a package is called through it, with its own preprocessing."""
 
+import re
 import warnings
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Case
 
 Ranker = Callable[[Case], list[str]]
 """Services, best first."""
+
+_INTERNAL = re.compile("cpu|mem|disk|fs_|sock", re.IGNORECASE)
+
+
+def prism_scores(case: Case) -> pd.Series:
+    """By service, greatest first. Pham (arXiv 2601.21359) released no code: this is a reading."""
+    table = case.table.drop(columns="time").ffill().fillna(0)
+    normal, incident = table[: case.normal_rows], table[case.normal_rows :]
+    level = normal.mean()
+    # Rounding can leave a flat series with a deviation just above zero.
+    spread = normal.std(ddof=0).where(normal.max() > normal.min(), level.abs()).replace(0, 1)
+    shifts = (incident.mean() - level).abs() / spread
+    services, _, metrics = zip(*(name.partition("/") for name in table), strict=True)
+    is_internal = [bool(_INTERNAL.search(metric)) for metric in metrics]
+    total = shifts.groupby([list(services), is_internal]).max().groupby(level=0).sum()
+    return (total - np.log1p(total)).sort_values(ascending=False, kind="stable")
+
+
+def prism() -> Ranker:
+    return lambda case: list(prism_scores(case).index)
 
 
 def baro() -> Ranker:
@@ -76,7 +98,13 @@ def dowhy() -> Ranker:
     return rank
 
 
-PEERS: dict[str, Callable[[], Ranker]] = {"BARO": baro, "N-sigma": nsigma, "KS": ks, "CIRCA": circa}
+PEERS: dict[str, Callable[[], Ranker]] = {
+    "PRISM": prism,
+    "BARO": baro,
+    "N-sigma": nsigma,
+    "KS": ks,
+    "CIRCA": circa,
+}
 """Calling one imports it, so that the import is not timed."""
 
 

@@ -14,9 +14,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import rootward
-from benchmarks.accuracy import analyze, print_table
+from benchmarks.answers import analyze
 from benchmarks.cases import Case, read_sets
 from benchmarks.generators.domains import DESIGNS, System
+from benchmarks.markdown import print_table
 from rootward.diagnose.coverage import LITTLE
 
 

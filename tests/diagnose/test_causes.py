@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from rootward.diagnose.causes import rank_causes
+
 from rootward.model.methods import Method
 from tests.support.incidents import OUTCOME, STEP, Incident, services
 
