@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.answers import services
+from benchmarks.answers import analyze, services
 from benchmarks.cases import Case, large_enough, read_sets, system_of, top
 from benchmarks.markdown import both, print_table
 from benchmarks.training import CLUSTERS, GRAPHS, Examples, _scene, examples_from, fitted_without
@@ -24,9 +24,10 @@ from rootward.diagnose.candidates.services import service_candidates
 from rootward.diagnose.conclusion import conclude
 from rootward.diagnose.features import NAMES, feature_table
 from rootward.diagnose.fitting import Example
+from rootward.diagnose.incident import EXPLAINED
 from rootward.diagnose.odds import odds_in
 from rootward.diagnose.scene import Scene
-from rootward.diagnose.weights import Weights
+from rootward.diagnose.weights import Weights, shipped
 from rootward.model.verdict import Diagnosis
 
 Scenes = Mapping[str, Sequence[tuple[Case, Scene | Diagnosis]]]
@@ -36,7 +37,8 @@ SIMULATED = (CLUSTERS, GRAPHS)
 
 def without_pairwise(scene: Scene) -> Scene:
     incident = copy(scene.incident)
-    incident.explained, incident.left = np.zeros_like(incident.size), incident.size
+    incident.explained = incident._passed_on()
+    incident.left = incident.size * (1 - EXPLAINED * incident.explained)
     return replace(scene, incident=incident)
 
 
@@ -45,6 +47,16 @@ def without_graph(scene: Scene) -> Scene:
     direct = service_candidates(scene.incident, scene.trail, unknown)
     indirect = [one for one in scene.candidates if one.finding]
     return replace(scene, structure=unknown, candidates=[*direct, *indirect])
+
+
+def without_both(scene: Scene) -> Scene:
+    return without_graph(without_pairwise(scene))
+
+
+def check_against_shift(case: Case, scene: Scene) -> None:
+    """The scenes are edited to save time. That must give what the analysis itself would."""
+    if conclude(without_both(scene), shipped()).ranking != analyze(case, method="shift").ranking:
+        raise SystemExit(f"removing cross-regression from {case.name} is unlike method='shift'")
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,7 @@ REMOVALS = {
     **{f"`{name}`": Removal(name) for name in NAMES},
     "Pairwise cross-regression": Removal(from_scene=without_pairwise),
     "The learned graph": Removal(from_scene=without_graph),
-    "Both (`shift`)": Removal(from_scene=lambda scene: without_graph(without_pairwise(scene))),
+    "Both (`shift`)": Removal(from_scene=without_both),
 }
 
 
@@ -126,6 +138,9 @@ def main() -> None:
     with threadpool_limits(1):
         # The examples don't say which case they are from, so the cases are analysed once more.
         scenes = {name: [(case, _scene(case)) for case in own] for name, own in scored.items()}
+        for case, scene in (own[0] for own in scenes.values()):
+            if isinstance(scene, Scene):
+                check_against_shift(case, scene)
         report(examples, scenes)
 
 

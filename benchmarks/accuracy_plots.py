@@ -38,9 +38,8 @@ def plot_calibration(bins: Sequence[Bin], path: Path) -> None:
     points = [(one.confidence, one.right) for one in bins]
     axes.plot(*zip(*points, strict=True), "o-", color=COLOURS[0], label="Rootward", clip_on=False)
     for one, point in zip(bins, points, strict=True):
-        axes.annotate(
-            f"{one.cases} cases", point, (-6, 6), textcoords="offset points", ha="right", fontsize=8
-        )
+        label = f"{one.cases} cases"
+        axes.annotate(label, point, (4, 8), textcoords="offset points", ha="right", fontsize=8)
     axes.set(xlabel="Mean confidence", ylabel="True cause ranked first", xlim=(0, 1), ylim=(0, 1))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="lower right", frameon=False)

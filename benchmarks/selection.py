@@ -6,7 +6,6 @@ python -m benchmarks.selection [--seeds N] [--first-seed N] [--cases FOLDER]
 import argparse
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -106,11 +105,6 @@ def report_selection(seeds: range) -> None:
     print_table(f"{len(seeds)} seeds", columns, rows)
 
 
-def _without_root(case: Case) -> Case:
-    gone = [name for name in case.table if name.partition("/")[0] in case.roots]
-    return replace(case, table=case.table.drop(columns=gone))
-
-
 def report_explained(folder: Path) -> None:
     cases = [
         case
@@ -119,7 +113,7 @@ def report_explained(folder: Path) -> None:
         if case.outcome_moves() and case.outcome.partition("/")[0] not in case.roots
     ]
     rows = {}
-    for title, group in {"Present": cases, "Removed": map(_without_root, cases)}.items():
+    for title, group in {"Present": cases, "Removed": map(Case.without_roots, cases)}.items():
         verdicts = [analyze(case) for case in group]
         known = [verdict.explained for verdict in verdicts if verdict.explained is not None]
         found = sum(verdict.status == "found" for verdict in verdicts)
