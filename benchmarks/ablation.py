@@ -8,7 +8,6 @@ The weights are refitted without the part, and without the system of the cases t
 import argparse
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,13 +17,21 @@ from threadpoolctl import threadpool_limits
 from benchmarks.answers import analyze, services
 from benchmarks.cases import Case, large_enough, read_sets, system_of, top
 from benchmarks.markdown import both, print_table
-from benchmarks.training import CLUSTERS, GRAPHS, Examples, _scene, examples_from, fitted_without
+from benchmarks.training import (
+    CLUSTERS,
+    GRAPHS,
+    TREES,
+    Examples,
+    examples_from,
+    fitted_without,
+    scene_in,
+)
 from rootward.crrc import Explanation
 from rootward.diagnose.candidates.services import service_candidates
 from rootward.diagnose.conclusion import conclude
+from rootward.diagnose.explained import explained_in
 from rootward.diagnose.features import NAMES, feature_table
 from rootward.diagnose.fitting import Example
-from rootward.diagnose.incident import EXPLAINED
 from rootward.diagnose.odds import odds_in
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.weights import Weights, shipped
@@ -32,14 +39,11 @@ from rootward.model.verdict import Diagnosis
 
 Scenes = Mapping[str, Sequence[tuple[Case, Scene | Diagnosis]]]
 """By set."""
-SIMULATED = (CLUSTERS, GRAPHS)
+SIMULATED = (CLUSTERS, TREES, GRAPHS)
 
 
 def without_pairwise(scene: Scene) -> Scene:
-    incident = copy(scene.incident)
-    incident.explained = incident._passed_on()
-    incident.left = incident.size * (1 - EXPLAINED * incident.explained)
-    return replace(scene, incident=incident)
+    return replace(scene, explained=explained_in(scene.incident, None))
 
 
 def without_graph(scene: Scene) -> Scene:
@@ -137,7 +141,7 @@ def main() -> None:
     examples = examples_from(read_sets(arguments.cases), arguments.cache)
     with threadpool_limits(1):
         # The examples don't say which case they are from, so the cases are analysed once more.
-        scenes = {name: [(case, _scene(case)) for case in own] for name, own in scored.items()}
+        scenes = {name: [(case, scene_in(case)) for case in own] for name, own in scored.items()}
         for case, scene in (own[0] for own in scenes.values()):
             if isinstance(scene, Scene):
                 check_against_shift(case, scene)

@@ -1,4 +1,4 @@
-"""The incidents that the weights are fitted to: labelled cases, simulated clusters and graphs."""
+"""The incidents that the weights are fitted to: labelled cases and simulated systems."""
 
 import logging
 import pickle
@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.cases import MIN_CASES_TO_AVERAGE, Case, system_of
+from benchmarks.generators.call_trees import call_tree
 from benchmarks.generators.experiments import loud_bystanders, mechanism_change
 from rootward.baseline.derive.recipes import rebuilt
 from rootward.baseline.window import Window
@@ -35,11 +36,11 @@ from rootward.tables.time_column import is_time_name
 from rootward.tables.timestamps import Calendar
 from tests.support.cluster import replay_of
 
-CLUSTER_SEEDS, GRAPH_SEEDS = range(8 * len(FAULTS)), range(24)
+CLUSTER_SEEDS, TREE_SEEDS, GRAPH_SEEDS = range(8 * len(FAULTS)), range(400), range(24)
 """The benchmarks' own seeds begin at 1,000."""
 SIZES = (10, 6, 14, 10)
-CLUSTERS, GRAPHS = "simulated clusters", "generated graphs"
-SYSTEM_WEIGHTS = {CLUSTERS: 3, GRAPHS: 0.5}
+CLUSTERS, TREES, GRAPHS = "simulated clusters", "call trees", "generated graphs"
+SYSTEM_WEIGHTS = {CLUSTERS: 3, TREES: 2, GRAPHS: 0.5}
 """Beside 1 for each real system. The clusters stand for many, and alone show nodes and load."""
 ROOT_REMOVED, HEALTHY, LESS_MONITORED = 0.1, 0.05, 0.4
 """The weights of an incident's variants, beside 1 for the incident itself."""
@@ -54,6 +55,7 @@ def examples_from(sets: Mapping[str, Sequence[Case]], cache: Path | None) -> Exa
         return pickle.loads(cache.read_bytes())
     sources = [(system_of(name), partial(_of_case, case)) for name in sets for case in sets[name]]
     sources += [(CLUSTERS, partial(_of_cluster, seed)) for seed in CLUSTER_SEEDS]
+    sources += [(TREES, partial(_of_tree, seed)) for seed in TREE_SEEDS]
     sources += [(GRAPHS, partial(_of_graph, seed)) for seed in GRAPH_SEEDS]
     counts, examples = Counter(system for system, _ in sources), Examples()
     with ProcessPoolExecutor() as pool:
@@ -81,14 +83,14 @@ def _made(source: Callable[[], Iterator[Example | None]]) -> list[Example]:
 def _of_case(case: Case) -> Iterator[Example | None]:
     graphs = {(), case.graph}
     for graph in sorted(graphs):
-        yield _example(_scene(case, graph), case.roots, 1 / len(graphs))
+        yield _example(scene_in(case, graph), case.roots, 1 / len(graphs))
     if (rest := case.without_roots()) is not None:
-        yield _example(_scene(rest), case.roots, ROOT_REMOVED)
+        yield _example(scene_in(rest), case.roots, ROOT_REMOVED)
     for window in case.healthy_windows(1):
-        yield _example(_scene(window), frozenset(), HEALTHY)
+        yield _example(scene_in(window), frozenset(), HEALTHY)
 
 
-def _scene(case: Case, graph: Sequence[tuple[str, str]] = ()) -> Scene | Diagnosis:
+def scene_in(case: Case, graph: Sequence[tuple[str, str]] = ()) -> Scene | Diagnosis:
     loaded = metrics_of(read_table(case.table, is_time_name), Calendar(), Naming())
     outcome = outcome_name(loaded, loaded.as_held(case.outcome))
     return scene_of(loaded.window_for(outcome), outcome, case.start, graph=graph)
@@ -124,6 +126,12 @@ def _reviews(seed: int) -> tuple[Truth, list[Review]]:
     run = random_run(list(FAULTS)[fault], seed, SIZES[turn % len(SIZES)])
     reviews = (job for job in replay_of(run).jobs([]) if isinstance(job, Review))
     return run.truth, [one for one in reviews if one.view.history.times[-1] <= run.truth.end]
+
+
+def _of_tree(seed: int) -> Iterator[Example | None]:
+    window, start, graph, cause = call_tree(seed)
+    scene = scene_of(window, window.series[0].name, start, graph=graph)
+    yield _example(scene, frozenset([cause]), 1)
 
 
 def _of_graph(seed: int) -> Iterator[Example | None]:

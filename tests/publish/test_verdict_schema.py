@@ -42,7 +42,7 @@ def test_the_demos_verdicts_are_valid():
 
 @pytest.mark.parametrize(
     ("status", "shape"),
-    [("found", {}), ("inconclusive", {"fault": 0}), ("insufficient_data", {"normal": 8})],
+    [("found", {}), ("inconclusive", {"fault": 0}), ("insufficient_data", {"normal": 4})],
 )
 def test_each_status_from_a_table_is_valid(status, shape, tmp_path):
     report, table = small_report(**shape), tmp_path / "table.csv"

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from rootward.diagnose.departure import Deviations
-from rootward.model.series import Signal
+from rootward.diagnose.departure import Deviations, Floors
 from rootward.stats import shift
 
 
@@ -24,8 +23,8 @@ def test_discoveries_are_scipys():
 
 def p_values(values, normal_rows):
     normal, incident = np.split(values, [normal_rows], axis=1)
-    batch = Deviations(normal, incident, np.full(len(values), Signal.OTHER))
-    return batch.departures(batch).p_value
+    batch = Deviations(normal, incident)
+    return batch.departures(Deviations(normal[:1], incident[:1]), Floors(0, 0)).p_value
 
 
 @pytest.mark.parametrize("memory", [0, 0.9])

@@ -1,7 +1,7 @@
 import pytest
 
 from rootward.model.series import Series, Signal
-from rootward.topology.calls import callee_of
+from rootward.topology.calls import ends_of
 from rootward.topology.kinds import kinds_of, unit_of
 from rootward.topology.topology import series_of
 
@@ -67,7 +67,10 @@ def test_a_configured_kind_overrides_the_name():
     ],
 )
 def test_a_series_may_name_its_callee(column, callee):
-    assert callee_of(series_of(column), {"web", "cart"}) == callee
+    assert ends_of(series_of(column), {"web", "cart"}) == (
+        "web" if callee else None,
+        callee or "web",
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,15 +32,17 @@ def conclude(scene: Scene, weights: Weights) -> Diagnosis:
     odds = odds_in(scene, feature_table(scene), weights)
     suspects = _worth_showing(scene, odds.suspects)
     confidence = confidence_in(scene, odds, weights.confidence) if suspects else None
-    causes = odds.causes if (confidence or 0) >= FOUND else []
+    is_found = (confidence or 0) >= FOUND
+    is_proven = suspects and changed_ancestors(incident, scene.structure)[suspects[0].best.via]
+    causes = odds.causes if is_found or (is_proven and not suspects[0].best.finding) else []
     suspects = [*causes, *(one for one in suspects if one not in causes)]
     ranking = [_entry(scene, suspect, causes) for suspect in suspects[:MOST_ENTRIES]]
     few_rows = incident.seen.normal_rows[incident.outcome] < AMPLE_ROWS / 2
     diagnosis = Diagnosis(
         onset=incident.split.time_of(0),
-        status="found" if causes else "inconclusive",
+        status="found" if is_found else "inconclusive",
         reason=why_found(incident, ranking)
-        if causes
+        if is_found
         else why_inconclusive(incident, ranking, few_rows),
         confidence=confidence if ranking or not scene.rollouts else 0,
         outcome=evidence_of(incident, incident.outcome),
@@ -48,7 +50,7 @@ def conclude(scene: Scene, weights: Weights) -> Diagnosis:
         skipped=skipped_series(incident),
     )
     if (
-        causes
+        is_found
         and ranking[0].finding == AT_OR_BEHIND
         and (unseen := _unseen_callees(scene, causes[0]))
     ):

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from rootward.diagnose.candidates.services import clearly_changed
 from rootward.diagnose.findings import finding_for
 from rootward.diagnose.odds import Odds
 from rootward.diagnose.scene import Scene
@@ -32,17 +33,26 @@ Grounds = dict[str, dict[str, float]]
 
 def grounds_of(scene: Scene, odds: Odds) -> Grounds:
     incident, first = scene.incident, odds.causes[0]
-    # Joint causes are no rivals.
-    rivals = sum(one.probability for one in odds.suspects if one not in odds.causes)
+    is_clear = clearly_changed(incident)
+    # Joint causes are no rivals, and nor is what chance did to the other services.
+    rivals = [
+        one
+        for one in odds.suspects
+        if one not in odds.causes and (is_clear[one.best.via] or not is_clear[first.best.via])
+    ]
+    is_alone = is_clear[first.best.via] and all(one.best.via == incident.front for one in rivals)
     shortage = max(math.log(AMPLE_ROWS / incident.seen.normal_rows[incident.outcome]), 0)
     is_unexplained = finding_for(scene, first.best).name == AT_OR_BEHIND
     is_load = incident.kinds.signal[incident.outcome] in (Signal.REQUESTS, Signal.VOLUME)
-    lead, strength = np.log(first.probability / np.maximum([rivals, odds.unmonitored], 1e-12))
+    chance = sum(one.probability for one in odds.causes)
+    against = sum(one.probability for one in rivals), odds.unmonitored
+    lead, strength = np.log(chance / np.maximum(against, 1e-12))
     return {
         "beats_rivals": {"constant": 1, "lead": min(float(lead), LONGEST_LEAD)},
         "shows_cause": {
             "constant": 1,
             "strength": float(strength),
+            "changed_alone": float(is_alone),
             "few_rows_and_no_finding": shortage * is_unexplained,
             "outcome_is_load": float(is_load),
         },

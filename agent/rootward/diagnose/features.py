@@ -14,6 +14,8 @@ from rootward.model.arrays import Floats
 Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
 
+OFF_TRAIL = 0.75
+
 
 def _of_service(feature: Feature) -> Feature:
     """A candidate takes the value of the service by way of which it hurts the outcome."""
@@ -36,20 +38,21 @@ def breadth(scene: Scene) -> Floats:
 def symptom(scene: Scene) -> Floats:
     """Its own change in series of the outcome's kind, over the best service's."""
     incident = scene.incident
-    own = incident.greatest(incident.left * incident.follows * incident.kin)
-    relative: Floats = own / (own.max() + FAINT)
+    own = incident.greatest(scene.explained.left * incident.follows * incident.kin)
+    own *= 1 - scene.trail.passed / 2
+    best = max(own.max(), (incident.size * incident.follows * incident.siblings).max())
+    relative: Floats = own / (best + FAINT)
     return relative
 
 
 @_of_service
 def resource(scene: Scene) -> Floats:
-    """Its own change in a resource. Waiting for a callee uses some up too."""
-    incident = scene.incident
+    """Its own change in a resource, unless the trouble is known to begin elsewhere."""
+    incident, trail = scene.incident, scene.trail
     # A resource can be ill long before the outcome is, so it need not follow closely.
-    own = np.log1p(
-        incident.greatest(incident.left * incident.is_resource * (1 + incident.follows) / 2)
-    )
-    return np.asarray(own * (1 - scene.trail.passed / 2))
+    own = scene.explained.left * incident.is_resource * (1 + incident.follows) / 2
+    elsewhere = (1 - trail.arises) * trail.arises[[*trail.reached]].max() * trail.is_known
+    return np.asarray(np.log1p(incident.greatest(own)) * (1 - OFF_TRAIL * elsewhere))
 
 
 @_of_service

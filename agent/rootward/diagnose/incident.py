@@ -7,27 +7,23 @@ from itertools import compress
 
 import numpy as np
 
-from rootward.baseline.moments import StoredMoments
-from rootward.crrc.pairwise import explained_pairwise
 from rootward.diagnose.callgraph import CallGraph
-from rootward.diagnose.screen import CLEAR, NOISE_SIZE, screen
+from rootward.diagnose.screen import NOISE_SIZE, screen
 from rootward.diagnose.split import Split
 from rootward.model.arrays import Floats, Ints, Mask
 from rootward.model.series import Signal
 from rootward.topology.calls import ends_of
 from rootward.topology.failures import Code
-from rootward.topology.kinds import finding_of, is_probe, is_quantile, kinds_of
+from rootward.topology.kinds import finding_of, is_probe, kinds_of
 
 COPY = 0.999
 """A series of the outcome's service that matches it this well in both periods is the outcome."""
 HARMLESS_DIRECTION = 0.3
 """What is left of a change for the better. It is not zero, as a name can mislead."""
 RELAYED = 0.5
+"""What is left of the failures that a service puts down to its callee."""
 SILENCE = 7.0
 """The size of a service's falling silent: that of a flat series that moved."""
-EXPLAINED = 0.8
-"""The part of a change that is written off when another service's predicts all of it."""
-MOST_REGRESSED = 200
 LEAST_SIGN = 0.6
 
 _OF_CALLS = (Signal.LATENCY, Signal.ERRORS)
@@ -36,14 +32,8 @@ _OF_CALLS = (Signal.LATENCY, Signal.ERRORS)
 class Incident:
     """Arrays have one entry for each series, unless they say otherwise."""
 
-    def __init__(
-        self,
-        split: Split,
-        outcome: int,
-        calls: Sequence[tuple[str, str]],
-        moments: StoredMoments | None,
-    ) -> None:
-        """`calls` are (caller, callee) pairs. Without `moments`, nothing is cross-regressed."""
+    def __init__(self, split: Split, outcome: int, calls: Sequence[tuple[str, str]]) -> None:
+        """`calls` are (caller, callee) pairs."""
         self.split, self.outcome, self.series = split, outcome, split.window.series
         self.kinds = kinds_of(self.series)
         self.screened = screen(split, self.kinds, outcome)
@@ -67,6 +57,11 @@ class Incident:
         self.siblings: Mask = own & self.kin & (signal[outcome] in _OF_CALLS)
         """The other latencies of the outcome's service if it is a latency; likewise for errors."""
 
+        is_served = np.isin(signal, (*_OF_CALLS, Signal.REQUESTS)) & ~own
+        if signal[outcome] == Signal.ERRORS and not is_served.any():
+            # With no other service seen to be well, its failures only say the outcome again.
+            self.copies |= self.siblings
+
         self.silent = self._silent()
         """It stopped with all the others of its service."""
         self.is_worse: Mask = self.kinds.harm * np.sign(seen.change) >= 0
@@ -77,17 +72,13 @@ class Incident:
         # An idle series has no spread to measure by, so a routine tick would pass for a fault.
         is_idle = (seen.before == 0) & (signal == Signal.RESOURCE) & ~self.kinds.fatal
         size *= np.where(is_idle, seen.rare.clip(0, 1), 1)
-        # With 502 or 504 a service blames its callee, unless the series is already about that.
-        self._relayed = (self.kinds.status == Code.RELAYED) & (self.caller < 0) & self.is_rate
-        size *= np.where(self._relayed, RELAYED, 1)
+        self.relayed = (self.kinds.status == Code.RELAYED) & (self.caller < 0) & self.is_rate
+        """With 502 or 504 a service blames its callee, unless the series is about that one."""
+        size *= np.where(self.relayed, RELAYED, 1)
         self.size: Floats = np.where(self.silent, SILENCE, size * ~self.copies)
         """About the log of how many spreads it moved, beyond what noise does."""
         self.follows: Floats = np.where(self.silent, 1, seen.follows)
         self.is_resource: Mask = (signal == Signal.RESOURCE) | self.silent
-        self.explained = np.zeros(len(size)) if moments is None else self._explained(moments)
-        self.explained = np.maximum(self.explained, self._passed_on())
-        self.left: Floats = self.size * (1 - EXPLAINED * self.explained)
-        """The size of the change that is its own."""
 
     def greatest(self, values: Floats | Mask) -> Floats:
         """For each service, over its series. Never below zero."""
@@ -150,48 +141,3 @@ class Incident:
         is_down = reporting & (seen.before == 1) & (seen.after == 0)
         silent: Mask = np.array([one.service in dead for one in self.series]) & (stopped | is_down)
         return silent
-
-    def _passed_on(self) -> Floats:
-        """What comes from a callee though no regression shows it: failures have no normal times."""
-        above = np.isin(self.owner, [*self.calls.above(self.front)]) | self._encloses_front()
-        is_callers = above & (self.owner != self.front) & self.kin
-        # Known calls are followed by the trail.
-        is_behind = self.kin & ~above & (not self.calls.callees[self.front])
-        others = (self.size * self.follows * is_behind).max()
-        of_front = self.siblings * np.minimum(others / (self.size + 1e-9), 1)
-        return np.where(self._relayed | is_callers, 1, of_front)
-
-    def _encloses_front(self) -> Mask:
-        """A latency that is normally above the front's, and yet grew less, is a caller's.
-
-        A callee can be slower too, if few requests reach it. But then it must grow by more.
-        """
-        seen, found = self.seen, np.zeros(len(self.series), bool)
-        is_slowed = (self.kinds.signal == Signal.LATENCY) & (seen.size >= CLEAR) & (seen.change > 0)
-        slowed = np.flatnonzero(is_slowed & (seen.before > 0) & ~self.is_rate).tolist()
-        by_metric = {self.series[at].metric: at for at in slowed if self.owner[at] == self.front}
-        for at in slowed:
-            front = by_metric.get(self.series[at].metric, at)
-            found[at] = (
-                not (is_quantile(self.series[at]) or self.calls.callees[self.front])
-                and seen.before[at] > seen.before[front]
-                and seen.change[at] / seen.before[at] < seen.change[front] / seen.before[front]
-            )
-        return found
-
-    def _explained(self, moments: StoredMoments) -> Floats:
-        chosen = self.strongest(~self.silent, MOST_REGRESSED)
-        explained = np.zeros(len(self.series))
-        if len(chosen) > 1:
-            lead = min(int(self.seen.onset[chosen].min()), 0)
-            rows = self.split.baseline[: len(self.split.baseline) + lead]
-            owners = self.owner[chosen]
-            # Trouble comes up from callees, so no series of a caller explains it.
-            above = {one: [*self.calls.above(one)] for one in set(owners.tolist())}
-            allowed = np.array(
-                [np.isin(owners, above[one], invert=True) for one in owners.tolist()]
-            )
-            explained[chosen] = explained_pairwise(
-                self.split.window, chosen, rows, self.seen.change[chosen], allowed, moments
-            )
-        return explained

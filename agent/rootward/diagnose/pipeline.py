@@ -13,6 +13,7 @@ from rootward.detect.onset import find_onset
 from rootward.diagnose import weights
 from rootward.diagnose.conclusion import conclude
 from rootward.diagnose.coverage import with_explained
+from rootward.diagnose.explained import explained_in
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.reasons import shortened
 from rootward.diagnose.scene import Scene
@@ -74,10 +75,11 @@ def scene_of(
     if isinstance(split, Diagnosis):
         return split
     calls = calls_in(window.series, graph)
-    incident = Incident(split, at, calls, None if method == "shift" else moments)
+    incident = Incident(split, at, calls)
+    explained = explained_in(incident, None if method == "shift" else moments)
     structure = learned_structure(incident, method, ancestors, moments)
     rollouts = rollouts_near(window, split.time_of(0))
-    scene = Scene.of(incident, structure, Placement(window.series), rollouts)
+    scene = Scene.of(incident, explained, structure, Placement(window.series), rollouts)
     if method in ("crrc", "crrc-paper"):
         changed = incident.owner[structure.series[structure.changed]]
         kept = [one for one in scene.candidates if one.via in changed and not one.finding]

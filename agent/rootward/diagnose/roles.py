@@ -34,7 +34,7 @@ def role_of(scene: Scene, suspect: Suspect, causes: list[Suspect]) -> Role:
     if causes and (scene.traffic.unshared[service] > APART or is_unreached):
         return "bystander"
     lead = incident.strongest(incident.owner == service, 1)
-    return "symptom" if (incident.explained[lead] > MUCH_EXPLAINED).any() else "suspect"
+    return "symptom" if (scene.explained.part[lead] > MUCH_EXPLAINED).any() else "suspect"
 
 
 def path_of(scene: Scene, candidate: Candidate) -> tuple[str, ...]:

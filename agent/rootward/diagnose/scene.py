@@ -10,6 +10,7 @@ from rootward.diagnose.candidates.candidate import Candidate
 from rootward.diagnose.candidates.load import load_candidates
 from rootward.diagnose.candidates.places import Places
 from rootward.diagnose.candidates.services import service_candidates
+from rootward.diagnose.explained import Explained
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.traffic import Traffic
 from rootward.diagnose.trail import Trail
@@ -22,6 +23,7 @@ MOST_TROUBLED = 8
 @dataclass(frozen=True)
 class Scene:
     incident: Incident
+    explained: Explained
     traffic: Traffic
     trail: Trail
     structure: Explanation
@@ -32,6 +34,7 @@ class Scene:
     def of(
         cls,
         incident: Incident,
+        explained: Explained,
         structure: Explanation,
         placement: Placement,
         rollouts: Mapping[str, Rollout],
@@ -43,7 +46,7 @@ class Scene:
         candidates += load_candidates(incident, traffic, troubled)
         if placement.is_known:
             candidates += Places(incident, placement).candidates(troubled)
-        return cls(incident, traffic, trail, structure, rollouts, candidates)
+        return cls(incident, explained, traffic, trail, structure, rollouts, candidates)
 
 
 def _troubled(trail: Trail) -> list[int]:

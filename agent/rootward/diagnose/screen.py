@@ -51,6 +51,8 @@ class Screen:
     stopped: Mask
     """It fell silent near the onset, and stayed so."""
     outcome_changed: bool
+    bad_rows: Mask
+    """Those of the incident in which the outcome is far out, or all if it never is."""
 
     @property
     def shifted(self) -> Mask:
@@ -93,7 +95,8 @@ def screen(split: Split, kinds: Kinds, outcome: int) -> Screen:
     if signal[outcome] in (Signal.REQUESTS, Signal.VOLUME):
         # Load wanders with the visitors, so only a large change is trouble.
         changed &= bool(found.size[outcome] >= 1)
-    return Screen(found, judged, discovered, np.concatenate(stopped), changed)
+    bad_rows = reference.outlying[0] | ~reference.outlying.any()
+    return Screen(found, judged, discovered, np.concatenate(stopped), changed, bad_rows)
 
 
 def sureness(size: Floats) -> Floats:

@@ -23,7 +23,7 @@ BATCH_SECONDS = 4
 """Some servers publish their counts in batches, which blurs shorter rows."""
 SPAN = 4
 """Rows. Over so few, a daily cycle that every service shares barely shows."""
-MOST_CALLS = 100
+MOST_CALLS, MOST_GROWTH = 100, 1e9
 ANYONE = -1
 
 Ends = tuple[int, int]
@@ -50,10 +50,11 @@ class Traffic:
         self._incident, split = incident, incident.split
         counted, failed = self._views()
         totals = self._totals(counted)
+        bad_rows = split.incident[incident.screened.bad_rows]
         self.flows: dict[Ends, Flow] = {}
         for ends, total in totals.items():
             failures = (np.nansum(incident.seen.change[view]) for view in failed.get(ends, []))
-            flow = _flow(total[split.baseline], total[split.incident], max(failures, default=0))
+            flow = _flow(total[split.baseline], total[bad_rows], max(failures, default=0))
             if flow:
                 self.flows[ends] = flow
         served = {far: totals[near, far] for near, far in self.flows if near == ANYONE}
@@ -125,7 +126,7 @@ def _flow(normal: Floats, during: Floats, failures: float) -> Flow | None:
     levels = np.median(normal), np.median(normal[-max(len(normal) // 3, 1) :])
     after = float(np.median(during))
     before = float(np.clip(after, min(levels), max(levels)))
-    if before <= 0 or abs(after - before) < FAR * normal.std() / 2:
+    if before <= after / MOST_GROWTH or abs(after - before) < FAR * normal.std() / 2:
         return Flow(float(normal.mean()), 1, 1)
     return Flow(before, after / before, (after - failures) / before)
 

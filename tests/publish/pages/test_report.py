@@ -62,7 +62,7 @@ def test_a_resolved_incident_says_so():
 
 
 def test_the_outcome_is_drawn_even_with_too_little_history():
-    assert report_page(small_report(normal=8)).count('role="img"') == 1
+    assert report_page(small_report(normal=4)).count('role="img"') == 1
 
 
 def test_without_data_the_figures_remain():
