@@ -68,7 +68,9 @@ def test_eight_normal_rows_rank_and_seven_do_not(is_searched):
     enough = System(delay={"db": 0.3}, normal_rows=8).diagnose(**options)
     assert services(enough)[:1] == ["db"]
     too_few = System(delay={"db": 0.3}, normal_rows=7).diagnose(**options)
-    assert (too_few.status, too_few.ranking, too_few.confidence) == ("insufficient_data", (), None)
+    assert (too_few.ranking, too_few.confidence) == ((), None)
+    # The search itself needs eight rows to tell an onset from.
+    assert too_few.status == ("inconclusive" if is_searched else "insufficient_data")
 
 
 @pytest.mark.parametrize("cpu", [1, 5], ids=["no finding", "finding"])

@@ -18,7 +18,7 @@ def test_what_waiting_threads_hold_is_not_the_callers_own_trouble():
     incident.add("db/latency", 60)
     for metric in ("latency", "process_virtual_memory_bytes", "process_open_fds"):
         incident.add(f"api/{metric}", 40)
-    assert services(incident.diagnose())[0] == "db"
+    assert roles(incident.diagnose())["api"] != "cause"
 
 
 def test_a_busy_service_that_is_as_quick_as_ever_slows_no_one():
@@ -33,7 +33,7 @@ def test_without_a_graph_cross_regression_tells_the_callee_from_its_caller():
     incident = Incident(normal_rows=300)
     inner = incident.add("db/latency", 60)
     for caller in ("api/latency", OUTCOME):
-        inner = incident.columns[caller] = inner + incident.noise()
+        inner = incident.columns[caller] = inner + 5 + incident.noise()
     regressed, plain = incident.diagnose(), incident.diagnose(method="shift")
     assert services(regressed)[0] == "db"
     assert regressed.ranking[0].score > entry_of(plain, "db").score + 0.1

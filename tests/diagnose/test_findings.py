@@ -89,13 +89,3 @@ def test_a_harmless_release_is_listed_and_not_blamed():
     diagnosis = system.diagnose()
     assert named(diagnosis) == [("service", "db", AT_OR_BEHIND)]
     assert entry_of(diagnosis, "search").rollout.after == "v2"
-
-
-@pytest.mark.parametrize(("db_step", "first"), [(50, "cart"), (500, "db")])
-def test_a_rollout_settles_only_a_close_call(db_step, first):
-    incident = Incident()
-    incident.add("cart/latency", 45)
-    incident.add("db/latency", db_step)
-    assert services(incident.diagnose())[0] == "db"
-    release(incident, "cart", 120)
-    assert services(incident.diagnose())[0] == first

@@ -94,4 +94,4 @@ def test_a_bad_gateway_points_past_the_service_that_reports_it():
     failures = incident.add('requests_total{service="api",code="502"}', 50)
     incident.columns['requests_total{service="db",code="500"}'] = failures
     diagnosis = incident.diagnose()
-    assert (diagnosis.status, services(diagnosis)[0]) == ("found", "db")
+    assert (services(diagnosis), roles(diagnosis)["api"]) == (["db", "api"], "symptom")

@@ -75,6 +75,11 @@ def read_periods(
     gaps.interpolate(values, seen, incident_rows)
 
     standard = _standardise(values, paired_rows)
+    # The search depends on the order, which names must not decide unless the values can't.
+    likeness = np.abs(standard[:, paired_rows] @ standard[OUTCOME, paired_rows]) / len(paired_rows)
+    likeness[OUTCOME] = np.inf
+    order = np.argsort(-likeness.round(6), kind="stable")
+    series, values, seen, standard = series[order], values[order], seen[order], standard[order]
     baseline, incident = standard.take(paired_rows, axis=1), standard.take(incident_rows, axis=1)
     originals = _originals(baseline, incident)
     distinct = np.unique(originals)

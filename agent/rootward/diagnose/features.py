@@ -10,6 +10,7 @@ from rootward.diagnose.screen import FAINT
 from rootward.diagnose.structure import changed_ancestors, shares
 from rootward.diagnose.traffic import APART
 from rootward.model.arrays import Floats
+from rootward.model.series import Signal
 
 Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
@@ -37,12 +38,13 @@ def breadth(scene: Scene) -> Floats:
 @_of_service
 def symptom(scene: Scene) -> Floats:
     """Its own change in series of the outcome's kind, over the best service's."""
-    incident = scene.incident
-    own = incident.greatest(scene.explained.left * incident.follows * incident.kin)
-    own *= 1 - scene.trail.passed / 2
-    best = max(own.max(), (incident.size * incident.follows * incident.siblings).max())
-    relative: Floats = own / (best + FAINT)
-    return relative
+    incident, trail, explained = scene.incident, scene.trail, scene.explained
+    own = incident.greatest(explained.left * incident.follows * incident.kin)
+    # What is written off in full still sets the scale, or its remnant would be the best.
+    is_effect = incident.siblings | (incident.kin & (explained.part >= 1))
+    best = max(own.max(), (incident.size * incident.follows * is_effect).max())
+    relative = own * (1 - trail.elsewhere / 2) / (best + FAINT)
+    return np.asarray(np.maximum(relative, trail.implied * trail.is_called))
 
 
 @_of_service
@@ -50,17 +52,18 @@ def resource(scene: Scene) -> Floats:
     """Its own change in a resource, unless the trouble is known to begin elsewhere."""
     incident, trail = scene.incident, scene.trail
     # A resource can be ill long before the outcome is, so it need not follow closely.
-    own = scene.explained.left * incident.is_resource * (1 + incident.follows) / 2
-    elsewhere = (1 - trail.arises) * trail.arises[[*trail.reached]].max() * trail.is_known
-    return np.asarray(np.log1p(incident.greatest(own)) * (1 - OFF_TRAIL * elsewhere))
+    weight = incident.is_resource * (1 + incident.follows) / 2
+    # A metric of no known kind may be a resource too.
+    weight += ((incident.kinds.signal == Signal.OTHER) & ~incident.kin) * incident.follows / 2
+    own = scene.explained.left * weight
+    return np.asarray(np.log1p(incident.greatest(own)) * (1 - OFF_TRAIL * trail.elsewhere))
 
 
 @_of_service
 def origin(scene: Scene) -> Floats:
     """How much of the outcome's delay or failures begins there, going by the known calls."""
-    is_reached = np.isin(np.arange(len(scene.trail.arises)), [*scene.trail.reached])
     # Calls to DNS and the like seldom show, but the traffic that they share does.
-    is_called = is_reached | (scene.traffic.unshared < APART)
+    is_called = scene.trail.is_called | (scene.traffic.unshared < APART)
     return np.asarray(scene.trail.arises * is_called * scene.trail.is_known)
 
 

@@ -66,7 +66,9 @@ class Incident:
         """It stopped with all the others of its service."""
         self.is_worse: Mask = self.kinds.harm * np.sign(seen.change) >= 0
         # The floors order the series that moved; they must not hide a clear step on a high level.
-        size = np.maximum(seen.size, np.minimum(seen.plain_size / 2, 1))
+        # Time that is waited for has a scale of its own, on which a trickle is nothing.
+        has_scale = self.kinds.timed & self.is_rate & (signal == Signal.RESOURCE)
+        size = np.maximum(seen.size, np.minimum(seen.plain_size / 2, 1) * ~has_scale)
         size *= 1 - NOISE_SIZE / np.maximum(seen.plain_size, NOISE_SIZE)
         size *= np.where(self.is_worse, 1, HARMLESS_DIRECTION) * self.screened.judged
         # An idle series has no spread to measure by, so a routine tick would pass for a fault.

@@ -128,7 +128,7 @@ def _flow(normal: Floats, during: Floats, failures: float) -> Flow | None:
     before = float(np.clip(after, min(levels), max(levels)))
     if before <= after / MOST_GROWTH or abs(after - before) < FAR * normal.std() / 2:
         return Flow(float(normal.mean()), 1, 1)
-    return Flow(before, after / before, (after - failures) / before)
+    return Flow(before, after / before, max(after - max(failures, 0), 0) / before)
 
 
 def _shared(rates: Floats, step: float) -> Floats:

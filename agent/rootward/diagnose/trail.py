@@ -43,6 +43,11 @@ class Course(NamedTuple):
     """How much of its own trouble its callees account for."""
     arises: Floats
     """How much of the outcome's trouble begins there."""
+    implied: Floats
+    """The part of that which can't show in its own series of that kind.
+
+    The front's own trouble shows in the outcome alone, and a timeout shows in the caller.
+    """
     waits: Floats
     """How surely it has a great deal of trouble that is its callees'."""
 
@@ -61,7 +66,11 @@ class Trail:
         self._time_out(failing, slow)
         by_signal = {Signal.LATENCY: [slow], Signal.ERRORS: [failing]}
         courses = by_signal.get(incident.kinds.signal[incident.outcome], [slow, failing])
-        self.carries, self.passed, self.arises, *_ = np.max(courses, axis=0)
+        self.carries, self.passed, self.arises, self.implied, _ = np.max(courses, axis=0)
+        self.is_called = np.isin(np.arange(len(self.arises)), [*self.reached]) & self.is_known
+        """For each service: whether the known calls lead to it."""
+        self.elsewhere = (1 - self.arises) * (self.arises * self.is_called).max()
+        """For each service: how surely the trouble begins in another."""
 
     def _follow(self, kind: Signal) -> Course:
         incident, front = self._incident, self._incident.front
@@ -69,7 +78,8 @@ class Trail:
         # Time spent each second is a sum over requests, and so no latency of theirs.
         shows &= ~incident.is_rate | (kind == Signal.ERRORS)
         troubles, measured = _troubles(incident, kind, shows), set(incident.owner[shows].tolist())
-        carries, passed, arises, waits = course = Course(*np.zeros((4, len(incident.services))))
+        course = Course(*np.zeros((len(Course._fields), len(incident.services))))
+        carries, passed, arises, implied, waits = course
         for service, own in troubles.items():
             carries[service] = own.sureness
             if whole := troubles.get(front):
@@ -81,6 +91,8 @@ class Trail:
             arises[blind] = np.maximum(arises[blind], part * self.strain[blind])
             taken = self.strain[blind].max(initial=0)
             arises[service] = max(arises[service], part * (1 - taken))
+            # Waiting for a callee slows the front too, so a part says much less than the whole.
+            implied[service] = part**2 * (service == front and not blind)
             waits[service] = max(passed[service], taken) * (own.size >= TIMING_OUT)
         return course
 
@@ -89,9 +101,11 @@ class Trail:
         for service in np.flatnonzero(failing.arises * slow.waits).tolist():
             part = failing.arises[service] * slow.waits[service]
             failing.arises[service] -= part
+            failing.implied[service] *= 1 - slow.waits[service]
             failing.passed[service] = max(failing.passed[service], slow.waits[service])
             below = [*self._calls.below(service) - {service}]
-            failing.arises[below] = np.maximum(failing.arises[below], part * slow.arises[below])
+            for own in (failing.arises, failing.implied):
+                own[below] = np.maximum(own[below], part * slow.arises[below])
 
     def _passed(self, service: int, troubles: dict[int, Trouble], measured: set[int]) -> float:
         parts = (

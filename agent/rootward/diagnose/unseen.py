@@ -60,6 +60,8 @@ class Unseen:
         is_found = diagnosis.status == "found"
         if first.evidence and first.evidence[0].after is None:
             return self._with_silence_checked(diagnosis, signals) if is_found else diagnosis
+        if not is_found and (fresh := self._without_stale_rows(first.service, diagnosis.onset or 0)):
+            return replace(diagnose(fresh, diagnosis.onset or 0), onset=diagnosis.onset)
         if (
             first.kind in ("node", "zone", "traffic")
             or first.pod
@@ -69,6 +71,20 @@ class Unseen:
 
         checked = self._on_sure_rows(diagnosis, graph, diagnose)
         return self._with_clocks_checked(checked, signals, graph)
+
+    def _without_stale_rows(self, service: str, onset: float) -> Window | None:
+        """A service that is seldom sampled looks well until its first sample of the incident."""
+        own, window = self._doubtful(onset).get(service), self._window
+        if own is None:
+            return None
+        fresh = onset + (self._heard[own].max() - onset) % self._timing.intervals[own].min()
+        is_stale = (window.times >= onset) & (window.times < fresh)
+        is_own = np.array([one.service == service for one in window.series])
+
+        def read(positions: Ints) -> Floats:
+            return np.where(np.outer(is_own[positions], is_stale), np.nan, window.read(positions))
+
+        return Window(window.times, window.series, read, window.normal) if is_stale.any() else None
 
     def _with_clocks_checked(
         self, diagnosis: Diagnosis, signals: Mapping[str, int], graph: Sequence[tuple[str, str]]

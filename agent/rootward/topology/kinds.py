@@ -39,7 +39,7 @@ _CONFIGURED: dict[Kind, tuple[Signal, ...]] = {
 _LISTED = {signal.name.lower(): signal for signal in Signal} | {"load": Signal.REQUESTS}
 _HARM = {"up": 1, "down": -1, "any": 0}
 _CRASHES = ("oom_kill", "crash_loop")
-_NAMES_QUANTILE = re.compile(r"[pP_]\d\d|quantile|percentile|median|max")
+_NAMES_QUANTILE = re.compile(r"[pP_]\d\d|\d%|quantile|percentile|median|max")
 _OF_THE_SCRAPER = re.compile(r"up($|\{)|scrape_")
 
 

@@ -50,12 +50,16 @@ _VOLUME = _NETWORK | _words("bytes size hits receive received transmit sent sysc
 
 _WORD = re.compile(r"5xx|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _QUANTILE = re.compile(r"p\d{2,3}")
+_PERCENTILE = re.compile(r"(\d{2,3})(\.\d+)?%")
+"""As load generators head their columns of latencies."""
 _HEADROOM_LABEL = re.compile(r'(mode|state)"?="(idle|free)"')
 
 
 def of_metric(name: str) -> list[str]:
     # What follows is a peer, whose name says nothing of what is measured.
     own_name = re.split("_to_|_from_", name)[0]
+    if percentile := _PERCENTILE.fullmatch(own_name):
+        return [f"p{percentile[1]}"]
     return [word.lower() for word in _WORD.findall(own_name)]
 
 
