@@ -90,8 +90,7 @@ def test_every_query_has_data_during_a_demo_incident(cluster, tmp_path):
         settled = "count_over_time(rootward_cause_score{rank='1'}[1m]) > 3"
         eventually(lambda: len(prometheus.query(settled)) >= len(JOBS), 120)
         for job in JOBS:
-            # A verdict need not have a confidence, so that panel is tested with one that does.
-            for title in PANELS.keys() - {"Confidence"}:
+            for title in PANELS:
                 found = results(prometheus, title, job)
                 for target, series in zip(PANELS[title]["targets"], found, strict=True):
                     assert series, target["expr"]

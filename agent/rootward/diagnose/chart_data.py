@@ -19,6 +19,9 @@ def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartDa
     """`window` and `outcome` are as they were given to `diagnose`."""
     comparable = derived(_of_services_in(diagnosis, window, outcome), [outcome])
     cited = [evidence.name for entry in diagnosis.ranking for evidence in entry.evidence]
+    # The evidence for a node or a zone can be derived from series of services that aren't listed.
+    if not {series.name for series in comparable.series}.issuperset(cited):
+        comparable = derived(window, [outcome])
     places = {name: place for place, name in enumerate(dict.fromkeys([outcome, *cited]))}
     ranks = {entry.service: rank for rank, entry in enumerate(diagnosis.ranking)}
 

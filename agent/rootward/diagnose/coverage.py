@@ -26,7 +26,7 @@ def with_explained(diagnosis: Diagnosis, incident: Incident, moments: StoredMome
     if explained is None or _understates(explained, diagnosis, front):
         return diagnosis
     reason = diagnosis.reason
-    if explained < LITTLE:
+    if explained < LITTLE and incident.screened.outcome_changed:
         reason = (
             "The other series explain little of the outcome's change, so the cause is in "
             f"{shortened(front)} itself or is not monitored."

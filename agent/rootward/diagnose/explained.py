@@ -1,5 +1,6 @@
 """How much of each series' change is another service's doing."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from rootward.baseline.moments import StoredMoments
 from rootward.crrc.pairwise import explained_pairwise
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.screen import CLEAR
-from rootward.model.arrays import Floats, Mask
+from rootward.model.arrays import Floats, Ints, Mask
 from rootward.model.series import Signal
 from rootward.topology.kinds import is_quantile
 
@@ -54,6 +55,17 @@ def _regressed(incident: Incident, of_callers: Mask, moments: StoredMoments) -> 
         pairs = np.array([allowed[one] for one in owners.tolist()])
         change = seen.change[chosen]
         part[chosen] = explained_pairwise(split.window, chosen, rows, change, pairs, moments)
+    return _pooled(incident, chosen, part)
+
+
+def _pooled(incident: Incident, chosen: Ints, part: Floats) -> Floats:
+    """Among many pods, some fit fails by chance. What explains most of them explains those too."""
+    workloads = defaultdict(list)
+    for at in chosen.tolist():
+        workloads[incident.series[at].service, incident.series[at].metric].append(at)
+    for pods in workloads.values():
+        if len(pods) > 2 and (change := incident.seen.change[pods]).all():
+            part[pods] = np.maximum(part[pods], (np.median(part[pods] * change) / change).clip(0, 1))
     return part
 
 
