@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.cases import MIN_CASES_TO_AVERAGE, Case, system_of
 from benchmarks.generators.call_trees import call_tree
 from benchmarks.generators.experiments import loud_bystanders, mechanism_change
+from benchmarks.generators.graphs import scale_free
 from rootward.baseline.derive.recipes import rebuilt
 from rootward.baseline.window import Window
 from rootward.diagnose.features import feature_table
@@ -36,11 +37,11 @@ from rootward.tables.time_column import is_time_name
 from rootward.tables.timestamps import Calendar
 from tests.support.cluster import replay_of
 
-CLUSTER_SEEDS, TREE_SEEDS, GRAPH_SEEDS = range(8 * len(FAULTS)), range(400), range(24)
+CLUSTER_SEEDS, TREE_SEEDS, GRAPH_SEEDS = range(8 * len(FAULTS)), range(400), range(90)
 """The benchmarks' own seeds begin at 1,000."""
 SIZES = (10, 6, 14, 10)
 CLUSTERS, TREES, GRAPHS = "simulated clusters", "call trees", "generated graphs"
-SYSTEM_WEIGHTS = {CLUSTERS: 3, TREES: 2, GRAPHS: 0.5}
+SYSTEM_WEIGHTS = {CLUSTERS: 3, TREES: 2, GRAPHS: 1}
 """Beside 1 for each real system. The clusters stand for many, and alone show nodes and load."""
 ROOT_REMOVED, HEALTHY, LESS_MONITORED = 0.1, 0.05, 0.4
 """The weights of an incident's variants, beside 1 for the incident itself."""
@@ -135,7 +136,8 @@ def _of_tree(seed: int) -> Iterator[Example | None]:
 
 
 def _of_graph(seed: int) -> Iterator[Example | None]:
-    case = (mechanism_change, loud_bystanders)[seed % 2](seed, 30)
+    generators = mechanism_change, partial(mechanism_change, graph=scale_free), loud_bystanders
+    case = generators[seed % len(generators)](seed, 40)
     window = case.window
     scene = scene_of(window, window.series[case.outcome].name, window.times[case.normal_rows])
     yield _example(scene, frozenset(window.series[at].service for at in case.causes), 1)

@@ -33,8 +33,9 @@ def conclude(scene: Scene, weights: Weights) -> Diagnosis:
     suspects = _worth_showing(scene, odds.suspects)
     confidence = confidence_in(scene, odds, weights.confidence) if suspects else None
     is_found = (confidence or 0) >= FOUND
-    is_proven = suspects and changed_ancestors(incident, scene.structure)[suspects[0].best.via]
-    causes = odds.causes if is_found or (is_proven and not suspects[0].best.finding) else []
+    proven = changed_ancestors(incident, scene.structure)
+    is_proven = any(proven[one.best.via] and not one.best.finding for one in odds.causes[:1])
+    causes = odds.causes if is_found or is_proven else []
     suspects = [*causes, *(one for one in suspects if one not in causes)]
     ranking = [_entry(scene, suspect, causes) for suspect in suspects[:MOST_ENTRIES]]
     few_rows = incident.seen.normal_rows[incident.outcome] < AMPLE_ROWS / 2

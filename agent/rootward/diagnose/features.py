@@ -37,13 +37,14 @@ def breadth(scene: Scene) -> Floats:
 
 @_of_service
 def symptom(scene: Scene) -> Floats:
-    """Its own change in series of the outcome's kind, over the best service's."""
+    """Its own change in series of the outcome's kind, over the best on the outcome's traffic."""
     incident, trail, explained = scene.incident, scene.trail, scene.explained
     own = incident.greatest(explained.left * incident.follows * incident.kin)
     # What is written off in full still sets the scale, or its remnant would be the best.
     is_effect = incident.siblings | (incident.kin & (explained.part >= 1))
-    best = max(own.max(), (incident.size * incident.follows * is_effect).max())
-    relative = own * (1 - trail.elsewhere / 2) / (best + FAINT)
+    effects = incident.size * incident.follows * is_effect
+    best = max(own[scene.traffic.unshared < APART].max(), effects.max())
+    relative = own / (np.maximum(own, best) + FAINT) * (1 - OFF_TRAIL * trail.elsewhere)
     return np.asarray(np.maximum(relative, trail.implied * trail.is_called))
 
 
@@ -73,16 +74,18 @@ def apart(scene: Scene) -> Floats:
     return scene.traffic.unshared
 
 
+def uncalled(scene: Scene) -> Floats:
+    """The outcome's calls are known, and none leads to it. Nobody calls a node."""
+    trail = scene.trail
+    is_off = (not trail.is_called[one.via] and one.kind != "node" for one in scene.candidates)
+    return np.fromiter(is_off, float) * trail.is_known
+
+
 @_of_service
 def changed_ancestor(scene: Scene) -> Floats:
     """A trusted graph shows that its own mechanism changed, and that this reaches the outcome."""
     share = np.nan_to_num(shares(scene.incident, scene.structure))
     return changed_ancestors(scene.incident, scene.structure) * (1 + share)
-
-
-def indirect(scene: Scene) -> Floats:
-    """It acts from outside. The next three features must make up for that."""
-    return np.array([one.finding is not None for one in scene.candidates], float)
 
 
 def added_load(scene: Scene) -> Floats:
@@ -103,8 +106,8 @@ FEATURES: tuple[Feature, ...] = (
     resource,
     origin,
     apart,
+    uncalled,
     changed_ancestor,
-    indirect,
     added_load,
     strained_place,
     confined_to_place,

@@ -32,7 +32,7 @@ class Odds(NamedTuple):
     suspects: list[Suspect]
     """The likeliest first."""
     causes: list[Suspect]
-    """The first, and those that had faults of their own beside it."""
+    """The first and those that had faults of their own beside it, or the changed ancestors."""
     unmonitored: float
     """The probability that the cause is none of them."""
 
@@ -59,8 +59,10 @@ def _joint_causes(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
     if first.best.finding:
         return [first]
     proven = changed_ancestors(scene.incident, scene.structure)
-    if proven[first.best.via]:
-        return [one for one in suspects if proven[one.best.via] and not one.best.finding]
+    # Changed ancestors act together, so it is their sum that must beat the first.
+    together = [one for one in suspects if proven[one.best.via] and not one.best.finding]
+    if sum(one.probability for one in together) >= first.probability:
+        return together
     for other in others[:2]:
         is_likely = not other.best.finding and other.probability >= LEAST_ODDS * first.probability
         if is_likely and _are_independent(scene, first.best.via, other.best.via):

@@ -61,6 +61,7 @@ class Trail:
         self.is_known = len(self.reached) > 1
         """Whether the outcome's service is known to call any other."""
         is_inner = incident.is_resource | (incident.kinds.signal == Signal.WAITING)
+        is_inner &= incident.is_worse | incident.silent
         self.strain = incident.greatest(sureness(incident.size * incident.follows) * is_inner)
         slow, failing = (self._follow(kind) for kind in (Signal.LATENCY, Signal.ERRORS))
         self._time_out(failing, slow)
@@ -70,6 +71,7 @@ class Trail:
         self.is_called = np.isin(np.arange(len(self.arises)), [*self.reached]) & self.is_known
         """For each service: whether the known calls lead to it."""
         self.elsewhere = (1 - self.arises) * (self.arises * self.is_called).max()
+        self.elsewhere = np.maximum(self.elsewhere, (1 - self.arises) * self.passed)
         """For each service: how surely the trouble begins in another."""
 
     def _follow(self, kind: Signal) -> Course:

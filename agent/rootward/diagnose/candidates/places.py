@@ -17,6 +17,8 @@ LEAST_STRAIN, FULL_STRAIN = 2.0, 4.5
 """Sizes. A busy job raises its node's load by less, and harms nobody."""
 LEAST_EXCESS, FULL_EXCESS = 0.4, 1.1
 """Over the other nodes' size. They lose packets too when they talk to a bad one."""
+LEAST_EVIDENCE = 0.3
+"""Strain or confinement. With less, a place would only borrow the score of its victims."""
 LEAST_TAKING = 2
 """As a multiple of a workload's usual use."""
 _OF_A_PLACE = ("down", "network", "saturation")
@@ -48,15 +50,17 @@ class Places:
 
     def candidates(self, troubled: Sequence[int]) -> Iterator[Candidate]:
         names = self._incident.services
+        strains = {at: max(self._strain(*at, one) for one in _OF_A_PLACE) for at in self._hosted}
+        strained = {at for at, (strain, *_) in strains.items() if strain >= LEAST_EVIDENCE}
         for (kind, place), hosted in sorted(self._hosted.items()):
             nodes, members = self._nodes[kind, place], self._confined(kind, place)
             if kind == "zone" and None not in nodes and len(nodes) < 2:
                 continue
             confinement = self._contrasts[kind].plainness(len(members))
-            strain, finding, signs = max(self._strain(kind, place, one) for one in _OF_A_PLACE)
+            strain, finding, signs = strains[kind, place]
             if not strain:
                 finding, signs = AT_OR_BEHIND, ()
-            if not (strain or confinement):
+            if max(strain, confinement) < LEAST_EVIDENCE or self._yields(kind, place, strained):
                 continue
             series = (*signs, *members)
             entity: tuple[EntityKind, str] = kind, place
@@ -71,6 +75,12 @@ class Places:
                 is_placed = hosted & {names[one] for one in near} and victim not in waiting
                 if is_placed and not self._contrasts[kind].is_hurt_elsewhere(names[victim], place):
                     yield Candidate(*entity, victim, finding, series, 0, strain, confinement)
+
+    def _yields(self, kind: EntityKind, place: str, strained: set[tuple[EntityKind, str]]) -> bool:
+        """A node to its strained zone, and a zone that is not strained to any place that is."""
+        if kind == "node":
+            return any(self._nodes[kind, place] < self._nodes[other] for other in strained)
+        return bool(strained) and (kind, place) not in strained
 
     def _confined(self, kind: EntityKind, place: str) -> list[int]:
         """A series of each service that stands out there, unless another place fits them better."""
