@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rootward.model.verdict import AT_OR_BEHIND
-from tests.support.incidents import STEP, Incident, System, entry_of, named, services
+from tests.support.incidents import STEP, System, entry_of, named
 
 POD = 'namespace="shop",pod="db-0"'
 SIGNS = {

@@ -65,7 +65,9 @@ def _pooled(incident: Incident, chosen: Ints, part: Floats) -> Floats:
         workloads[incident.series[at].service, incident.series[at].metric].append(at)
     for pods in workloads.values():
         if len(pods) > 2 and (change := incident.seen.change[pods]).all():
-            part[pods] = np.maximum(part[pods], (np.median(part[pods] * change) / change).clip(0, 1))
+            part[pods] = np.maximum(
+                part[pods], (np.median(part[pods] * change) / change).clip(0, 1)
+            )
     return part
 
 

@@ -5,8 +5,9 @@ from functools import wraps
 
 import numpy as np
 
+from rootward.diagnose.candidates.candidate import Candidate
 from rootward.diagnose.scene import Scene
-from rootward.diagnose.screen import FAINT
+from rootward.diagnose.screen import FAINT, sureness
 from rootward.diagnose.structure import changed_ancestors, shares
 from rootward.diagnose.traffic import APART
 from rootward.model.arrays import Floats
@@ -21,6 +22,11 @@ OFF_TRAIL = 0.75
 def _of_service(feature: Feature) -> Feature:
     """A candidate takes the value of the service by way of which it hurts the outcome."""
     return wraps(feature)(lambda scene: feature(scene)[[one.via for one in scene.candidates]])
+
+
+def _serves(candidate: Candidate) -> bool:
+    """Whether `via` can serve requests, which a node can't."""
+    return candidate.kind != "node" or candidate.finding is not None
 
 
 @_of_service
@@ -60,12 +66,15 @@ def resource(scene: Scene) -> Floats:
     return np.asarray(np.log1p(incident.greatest(own)) * (1 - OFF_TRAIL * trail.elsewhere))
 
 
-@_of_service
-def origin(scene: Scene) -> Floats:
-    """How much of the outcome's delay or failures begins there, going by the known calls."""
-    # Calls to DNS and the like seldom show, but the traffic that they share does.
-    is_called = scene.trail.is_called | (scene.traffic.unshared < APART)
-    return np.asarray(scene.trail.arises * is_called * scene.trail.is_known)
+def blind_strain(scene: Scene) -> Floats:
+    """It has no series of the outcome's kind to show a symptom, but a resource follows closely."""
+    incident = scene.incident
+    is_blind = incident.greatest(incident.kin & incident.screened.judged) == 0
+    closely = incident.greatest(
+        sureness(incident.size) * incident.follows**4 * incident.is_resource
+    )
+    strain = closely * is_blind * (1 - scene.trail.elsewhere)
+    return np.array([strain[one.via] * _serves(one) for one in scene.candidates])
 
 
 @_of_service
@@ -75,10 +84,10 @@ def apart(scene: Scene) -> Floats:
 
 
 def uncalled(scene: Scene) -> Floats:
-    """The outcome's calls are known, and none leads to it. Nobody calls a node."""
+    """The outcome's calls are known, and none leads to it."""
     trail = scene.trail
-    is_off = (not trail.is_called[one.via] and one.kind != "node" for one in scene.candidates)
-    return np.fromiter(is_off, float) * trail.is_known
+    is_off = (not trail.is_called[one.via] and _serves(one) for one in scene.candidates)
+    return np.asarray(np.fromiter(is_off, float) * trail.is_known)
 
 
 @_of_service
@@ -104,7 +113,7 @@ FEATURES: tuple[Feature, ...] = (
     breadth,
     symptom,
     resource,
-    origin,
+    blind_strain,
     apart,
     uncalled,
     changed_ancestor,

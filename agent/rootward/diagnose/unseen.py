@@ -60,23 +60,19 @@ class Unseen:
         is_found = diagnosis.status == "found"
         if first.evidence and first.evidence[0].after is None:
             return self._with_silence_checked(diagnosis, signals) if is_found else diagnosis
-        if not is_found and (fresh := self._without_stale_rows(first.service, diagnosis.onset or 0)):
-            return replace(diagnose(fresh, diagnosis.onset or 0), onset=diagnosis.onset)
-        if (
-            first.kind in ("node", "zone", "traffic")
-            or first.pod
-            or _lead_signal(first, signals) == Signal.RESOURCE
-        ):
+        if first.kind in ("node", "zone", "traffic") or first.pod:
             return diagnosis
+        if _lead_signal(first, signals) == Signal.RESOURCE:
+            return diagnosis if is_found else self._on_fresh_rows(diagnosis, diagnose)
 
         checked = self._on_sure_rows(diagnosis, graph, diagnose)
         return self._with_clocks_checked(checked, signals, graph)
 
-    def _without_stale_rows(self, service: str, onset: float) -> Window | None:
+    def _on_fresh_rows(self, diagnosis: Diagnosis, diagnose: Diagnose) -> Diagnosis:
         """A service that is seldom sampled looks well until its first sample of the incident."""
-        own, window = self._doubtful(onset).get(service), self._window
-        if own is None:
-            return None
+        service, onset, window = diagnosis.ranking[0].service, diagnosis.onset or 0, self._window
+        if (own := self._doubtful(onset).get(service)) is None:
+            return diagnosis
         fresh = onset + (self._heard[own].max() - onset) % self._timing.intervals[own].min()
         is_stale = (window.times >= onset) & (window.times < fresh)
         is_own = np.array([one.service == service for one in window.series])
@@ -84,7 +80,9 @@ class Unseen:
         def read(positions: Ints) -> Floats:
             return np.where(np.outer(is_own[positions], is_stale), np.nan, window.read(positions))
 
-        return Window(window.times, window.series, read, window.normal) if is_stale.any() else None
+        again = diagnose(Window(window.times, window.series, read, window.normal), onset)
+        is_same = [entry.service for entry in again.ranking[:1]] == [service]
+        return replace(again, onset=onset) if is_same else diagnosis
 
     def _with_clocks_checked(
         self, diagnosis: Diagnosis, signals: Mapping[str, int], graph: Sequence[tuple[str, str]]
