@@ -23,7 +23,8 @@ def call_tree(seed: int) -> CallTree:
     """One service, or one node, adds a delay that every caller waits for.
 
     The cause may show in its latency, in a resource, in a metric of no known kind, or in several.
-    Sometimes a service that adds no delay changes at the same moment.
+    Sometimes a service that adds no delay changes at the same moment. Services that call nobody
+    may be stores, which report no latency.
     """
     rng = np.random.default_rng(seed)
     size, normal_rows = rng.integers(3, 9), rng.integers(40, 400)
@@ -32,6 +33,8 @@ def call_tree(seed: int) -> CallTree:
     has_graph, has_pods, has_latencies = rng.random(3) < (0.5, 0.25, 0.8)
     culprit = -1 if has_pods and size > 3 and rng.random() < 0.5 else rng.integers(size)
     inner = rng.choice(["cpu", "value", ""] if has_latencies else ["cpu", "value"])
+    stores = {one for one in range(1, size) if one not in callers and rng.random() < 0.5}
+    stores -= set() if inner == "cpu" else {culprit}
     usual = np.exp(rng.uniform(-5, -3, size))
     delay = usual.sum() * np.exp(rng.uniform(-0.5, 2.5)) * during
 
@@ -52,7 +55,7 @@ def call_tree(seed: int) -> CallTree:
             factor = np.exp(rng.uniform(0.5, 5 if is_loud else 3)) if is_hit or is_loud else 1
             values = noisy(rng.uniform(0.1, 100))[0] * np.where(during, factor, 1)
             columns.append((name | {"__name__": metric}, values))
-        if has_latencies or has_pods or not service:
+        if (has_latencies and service not in stores) or has_pods or not service:
             columns += zip([pod | {"__name__": "latency"} for pod in pods], latency, strict=True)
 
     labels, values = zip(*reversed(columns), strict=True)

@@ -70,10 +70,8 @@ def blind_strain(scene: Scene) -> Floats:
     """It has no series of the outcome's kind to show a symptom, but a resource follows closely."""
     incident = scene.incident
     is_blind = incident.greatest(incident.kin & incident.screened.judged) == 0
-    closely = incident.greatest(
-        sureness(incident.size) * incident.follows**4 * incident.is_resource
-    )
-    strain = closely * is_blind * (1 - scene.trail.elsewhere)
+    closely = sureness(incident.size) * incident.follows**2 * incident.is_resource
+    strain = incident.greatest(closely) * is_blind * (1 - scene.trail.elsewhere)
     return np.array([strain[one.via] * _serves(one) for one in scene.candidates])
 
 

@@ -49,7 +49,8 @@ class Incident:
 
         signal, own = self.kinds.signal, self.owner == self.front
         self.kin: Mask = signal == signal[outcome]
-        """It is of the outcome's kind."""
+        """It is of the outcome's kind. An outcome of no known kind may be a latency."""
+        self.kin |= (signal == Signal.LATENCY) & (signal[outcome] == Signal.OTHER)
         self.copies: Mask = own & (np.minimum(seen.follows, np.abs(seen.correlation)) > COPY)
         # A status says what kind of failure it is, which the outcome does not.
         self.copies &= self.kinds.status == Code.NONE

@@ -14,6 +14,7 @@ from rootward.topology.measures import FAILURES_A_SECOND, measure_of
 
 TIMING_OUT = 3.5
 """The size of a delay, about four times the usual, from which calls may be timing out."""
+_INNER = (Signal.WAITING, Signal.OTHER)
 
 
 class Trouble(NamedTuple):
@@ -60,7 +61,7 @@ class Trail:
         self.reached = self._calls.below(incident.front)
         self.is_known = len(self.reached) > 1
         """Whether the outcome's service is known to call any other."""
-        is_inner = incident.is_resource | (incident.kinds.signal == Signal.WAITING)
+        is_inner = incident.is_resource | np.isin(incident.kinds.signal, _INNER)
         is_inner &= incident.is_worse | incident.silent
         self.strain = incident.greatest(sureness(incident.size * incident.follows) * is_inner)
         slow, failing = (self._follow(kind) for kind in (Signal.LATENCY, Signal.ERRORS))

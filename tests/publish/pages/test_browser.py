@@ -88,7 +88,7 @@ def test_nothing_overflows(show, name):
 def test_a_phones_first_screen_has_the_answer_and_its_evidence_without_script(show):
     with show(PAGES["demo"](), java_script_enabled=False) as page:
         assert page.get_by_role("heading", level=1).inner_text() == "Look at orders-db"
-        for part in (page.get_by_role("img").first, page.locator(".cause figcaption").first):
+        for part in (page.locator(".cause figcaption").first, page.locator(".cause .chart").first):
             box = part.bounding_box()
             assert box["y"] + box["height"] < 740
         bystander = page.locator("details").last
