@@ -14,6 +14,7 @@ from rootward.diagnose.candidates.services import clearly_changed
 from rootward.diagnose.findings import finding_for
 from rootward.diagnose.odds import Odds
 from rootward.diagnose.scene import Scene
+from rootward.diagnose.screen import CLEAR_SIZE
 from rootward.model.series import Signal
 from rootward.model.verdict import AT_OR_BEHIND, Diagnosis
 
@@ -55,6 +56,7 @@ def grounds_of(scene: Scene, odds: Odds) -> Grounds:
             "changed_alone": float(is_alone),
             "few_rows_and_no_finding": shortage * is_unexplained,
             "outcome_is_load": float(is_load),
+            "faint_outcome": max(CLEAR_SIZE - float(incident.seen.size[incident.outcome]), 0),
         },
     }
 
