@@ -102,3 +102,14 @@ def test_the_status_and_the_roles_follow_from_the_confidence(delay, load, rows, 
     assert 0 <= confidence <= 1
     assert (diagnosis.status == "found") == (confidence >= FOUND) == bool(named(diagnosis))
     assert sum(entry.score for entry in diagnosis.ranking) <= 1.01
+
+
+def test_a_count_of_failures_that_went_with_a_restart_casts_no_doubt():
+    system = System()
+    outcome = 'failures_total{service="web"}'
+    failures = system.varying(20, 0.1) * system.during
+    system.columns[outcome] = failures
+    system.columns['failures_total{service="api"}'] = failures * system.varying(1, 0.01)
+    system.columns['failures_total{service="db"}'] = np.where(np.arange(128) < 60, 0, np.nan)
+    diagnosis = diagnose(system.window(), outcome, start=STEP * system.normal_rows, graph=CALLS)
+    assert named(diagnosis) == [("service", "api", AT_OR_BEHIND)]

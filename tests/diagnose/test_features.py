@@ -46,3 +46,18 @@ def test_the_outcome_is_not_its_own_evidence_in_other_units():
     assert incident.diagnose().status == "inconclusive"
     incident.add("web/cpu", 20)
     assert [e.series for e in incident.diagnose().ranking[0].evidence] == ["cpu"]
+
+
+def test_a_store_with_no_latency_is_named_by_its_resource():
+    incident = Incident()
+    incident.scale(OUTCOME, 0.13, 4)
+    incident.scale("api/latency", 0.04, 6)
+    incident.scale("db/disk_wait_seconds", 0.01, 21, noise=0.1)
+    assert roles(incident.diagnose())["db"] == "cause"
+
+
+def test_a_load_generators_percentiles_are_latencies():
+    incident = Incident()
+    incident.add("web/99%", 50)
+    incident.add("search/99%", 60)
+    assert roles(incident.diagnose()).items() >= {"search": "cause", "web": "symptom"}.items()

@@ -17,6 +17,7 @@ from rootward.diagnose.slices import odd_pod, slice_of
 from rootward.diagnose.structure import changed_ancestors, shares
 from rootward.diagnose.traffic import APART
 from rootward.diagnose.weights import Weights
+from rootward.model.series import Signal
 from rootward.model.verdict import AT_OR_BEHIND, Diagnosis, RankedService
 
 MOST_ENTRIES, MOST_ROLLOUTS_ALONE = 20, 5
@@ -127,10 +128,13 @@ def _unseen_callees(scene: Scene, cause: Suspect) -> list[str]:
     """Those that it may call, and whose series of the outcome's kind have no values since."""
     incident, service = scene.incident, cause.best.via
     seen, calls = incident.seen, incident.calls
-    before, since = (
-        incident.greatest(incident.kin * (rows > 0.0)) > 0
-        for rows in (seen.normal_rows, seen.incident_rows)
+    # A count of failures goes with a restart, and comes back only with the next failure.
+    signal = incident.kinds.signal
+    shows = incident.kin | (
+        (signal == Signal.REQUESTS) & (signal[incident.outcome] == Signal.ERRORS)
     )
+    before = incident.greatest(incident.kin & (seen.normal_rows > 0)) > 0
+    since = incident.greatest(shows & (seen.incident_rows > 0)) > 0
     return [
         incident.services[one]
         for one in np.flatnonzero(before & ~since).tolist()
