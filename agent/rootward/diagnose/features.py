@@ -34,11 +34,14 @@ def breadth(scene: Scene) -> Floats:
     """How many of its metrics moved with the outcome, and how far. More pods add nothing."""
     incident = scene.incident
     moved, best = incident.size * incident.follows, dict[tuple[int, str], float]()
-    for at in np.flatnonzero(moved).tolist():
+    for at in np.flatnonzero(incident.screened.judged | incident.silent).tolist():
         metric = int(incident.owner[at]), incident.series[at].metric.partition("{")[0]
         best[metric] = max(best.get(metric, 0), moved[at])
     owners = np.array([owner for owner, _ in best], np.intp)
-    return np.log1p(np.log1p(np.bincount(owners, [*best.values()], len(incident.services))))
+    totals = np.bincount(owners, [*best.values()], len(incident.services))
+    # Among many metrics, more move by chance.
+    counts = np.bincount(owners, minlength=len(totals)).clip(1)
+    return np.asarray(np.log1p(np.log1p(totals / np.sqrt(counts))))
 
 
 @_of_service

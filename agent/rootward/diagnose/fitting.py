@@ -91,7 +91,7 @@ def _calibration(examples: Sequence[Example], weights: Weights) -> Grounds:
 def _likeliest(
     likelihood: Callable[[Floats], Floats], count: int, examples: Sequence[Example]
 ) -> Floats:
-    """Rounded, so that a refit on another machine gives the same file."""
+    """Rounded, so that the last digits of the search don't change the file."""
     shares = np.array([one.weight for one in examples])
     shares /= shares.sum()
 
