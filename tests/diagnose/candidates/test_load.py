@@ -59,3 +59,9 @@ def test_misses_that_only_keep_pace_with_a_surge_are_no_cause():
     system = System(delay={"db": 0.3}, load={"web": 3}, calls=[*CALLS, ("api", "cache")])
     system.scale("cache/misses", 5, 3)
     assert named(system.diagnose()) == [("traffic", "web", "traffic_surge")]
+
+
+def test_a_third_more_traffic_does_not_explain_a_slow_disk():
+    system = System(delay={"db": 0.3}, load={"web": 1.33})
+    system.scale("db/disk_wait_seconds", 0.01, 20)
+    assert [(kind, name) for kind, name, _ in named(system.diagnose())] == [("service", "db")]

@@ -20,7 +20,7 @@ class Candidate:
     series: tuple[int, ...] = ()
     """Those that show it acting so."""
     load: float = 0
-    """From 0 to 1: how far it multiplies the requests that reach `via`."""
+    """Up to 1: how far it multiplies the requests that reach `via`. Negative if only a little."""
     strain: float = 0
     """From 0 to 1: how far a place's own series changed, beyond those of other places."""
     confinement: float = 0

@@ -13,7 +13,8 @@ from rootward.model.series import Signal
 from rootward.model.verdict import EntityKind
 from rootward.topology.kinds import resource_of
 
-LEAST_GROWTH, FULL_GROWTH = 1.25, 2.0
+LEAST_GROWTH, EVEN_GROWTH, FULL_GROWTH = 1.25, 1.5, 2.0
+"""Below the second, a service that can't cope is likelier to be at fault than its load is."""
 LEAST_SHARE = 0.25
 """Of a caller's requests. Fewer added calls than that are a change in what its visitors do."""
 OUT_OF_PROPORTION = 2
@@ -56,7 +57,7 @@ def _sender(
     series: tuple[int, ...],
     growth: float,
 ) -> Candidate:
-    load = min(math.log(growth, FULL_GROWTH), 1)
+    load = min(math.log(growth / EVEN_GROWTH, FULL_GROWTH / EVEN_GROWTH), 1)
     return Candidate(kind, incident.services[service], service, finding, series, load)
 
 
