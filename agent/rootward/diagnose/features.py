@@ -17,6 +17,8 @@ Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
 
 OFF_TRAIL = 0.75
+MANY_METRICS = 25
+"""An exporter with hundreds has mostly settings and idle counts, which never move."""
 
 
 def _of_service(feature: Feature) -> Feature:
@@ -40,7 +42,7 @@ def breadth(scene: Scene) -> Floats:
     owners = np.array([owner for owner, _ in best], np.intp)
     totals = np.bincount(owners, [*best.values()], len(incident.services))
     # Among many metrics, more move by chance.
-    counts = np.bincount(owners, minlength=len(totals)).clip(1)
+    counts = np.bincount(owners, minlength=len(totals)).clip(1, MANY_METRICS)
     return np.asarray(np.log1p(np.log1p(totals / np.sqrt(counts))))
 
 
