@@ -80,10 +80,10 @@ def test_the_names_of_the_services_do_not_matter(seed):
 
 @seeded
 @given(seeds)
-def test_units_do_not_matter_if_latencies_share_one_and_errors_another(seed):
+def test_units_do_not_matter_if_series_that_are_compared_share_one(seed):
     incident = busy(seed)
     expected = answer(incident.diagnose())
-    shared = {metric: incident.rng.uniform(-12, 12) for metric in ("latency", "errors")}
+    shared = {name: incident.rng.uniform(-12, 12) for name in ("latency", "errors", "requests")}
     for name, values in incident.columns.items():
         values *= 10 ** shared.get(name.partition("/")[2], incident.rng.uniform(-12, 12))
     assert answer(incident.diagnose()) == expected

@@ -14,14 +14,14 @@ from rootward.diagnose.candidates.services import clearly_changed
 from rootward.diagnose.findings import finding_for
 from rootward.diagnose.odds import Odds
 from rootward.diagnose.scene import Scene
-from rootward.diagnose.screen import CLEAR_SIZE
+from rootward.diagnose.screen import CLEAR, CLEAR_SIZE
 from rootward.model.series import Signal
 from rootward.model.verdict import AT_OR_BEHIND, Diagnosis
 
 FOUND = 0.8
 """The confidence from which a cause is named."""
 WITHOUT_TROUBLE = 0.7
-"""The most that is given while the outcome is not clearly different from normal."""
+"""The most that is given while the outcome, or the suspect, has no clear trouble of its own."""
 DOUBTED = 0.5
 """What is left when a callee can't be seen."""
 AMPLE_ROWS = 40
@@ -67,8 +67,15 @@ def confidence_in(scene: Scene, odds: Odds, weights: Mapping[str, Mapping[str, f
         for model, terms in grounds_of(scene, odds).items()
     )
     confidence = math.prod(1 / (1 + math.exp(-score)) for score in scores)
-    most = 0.99 if scene.incident.screened.outcome_changed else WITHOUT_TROUBLE
-    return round(min(confidence, most), 2)
+    is_troubled = scene.incident.screened.outcome_changed and not _is_effect(scene, odds)
+    return round(min(confidence, 0.99 if is_troubled else WITHOUT_TROUBLE), 2)
+
+
+def _is_effect(scene: Scene, odds: Odds) -> bool:
+    """Whether every clear change of the first suspect is wholly another's doing."""
+    incident, first = scene.incident, odds.causes[0].best
+    parts = scene.explained.part[(incident.owner == first.via) & (incident.size >= CLEAR)]
+    return bool(first.finding is None and len(parts) and parts.min() >= 1)
 
 
 def doubted(diagnosis: Diagnosis, reason: str) -> Diagnosis:

@@ -17,6 +17,8 @@ Feature = Callable[[Scene], Floats]
 """Gives one value for each candidate."""
 
 OFF_TRAIL = 0.75
+WHOLE_GRAPH = 5
+"""Services. A graph with fewer is probably only a part."""
 MANY_METRICS = 25
 """An exporter with hundreds has mostly settings and idle counts, which never move."""
 
@@ -82,15 +84,18 @@ def blind_strain(scene: Scene) -> Floats:
 
 @_of_service
 def apart(scene: Scene) -> Floats:
-    """How little of the outcome's traffic it shares."""
-    return scene.traffic.unshared
+    """How little of the outcome's traffic it shares, unless measured calls lead to it."""
+    # A graph that was given also has calls that the outcome's visitors never make.
+    is_measured = scene.incident.greatest(scene.incident.caller >= 0) > 0
+    return np.asarray(scene.traffic.unshared * ~(scene.trail.is_called & is_measured))
 
 
 def uncalled(scene: Scene) -> Floats:
     """The outcome's calls are known, and none leads to it."""
     trail = scene.trail
     is_off = (not trail.is_called[one.via] and _serves(one) for one in scene.candidates)
-    return np.asarray(np.fromiter(is_off, float) * trail.is_known)
+    is_whole = trail.is_known and len(scene.incident.calls.linked) >= WHOLE_GRAPH
+    return np.asarray(np.fromiter(is_off, float) * is_whole)
 
 
 @_of_service

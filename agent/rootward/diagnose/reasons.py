@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rootward.diagnose.candidates.services import clearly_changed
 from rootward.diagnose.evidence import MOST_EXAMPLES
 from rootward.diagnose.incident import Incident
 from rootward.model.verdict import RankedService
@@ -32,7 +33,7 @@ def why_inconclusive(incident: Incident, ranking: Sequence[RankedService], few_r
         return "The outcome changed, but no other series did; the cause may not be measured."
     first, name = ranking[0], _subject(ranking[0])
     rivals = [one.service for one in ranking if one.score >= RIVAL * first.score]
-    if 1 - sum(one.score for one in ranking) > RIVAL * first.score:
+    if not clearly_changed(incident).any():
         return "The outcome changed, but nothing else clearly changed with it."
     if len(rivals := [*dict.fromkeys(rivals)]) > 1:
         return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."
