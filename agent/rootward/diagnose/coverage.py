@@ -9,12 +9,12 @@ from rootward.baseline.moments import StoredMoments
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.outcome_model import explained_part
 from rootward.diagnose.reasons import shortened
+from rootward.diagnose.screen import CLEAR
 from rootward.model.arrays import Ints
 from rootward.model.verdict import Diagnosis
 
 MOST_SERIES, MOST_FROM_WORKING_SET = 128, 32
 LITTLE = 0.25
-FAINT_SCORE = 0.3
 
 
 def with_explained(diagnosis: Diagnosis, incident: Incident, moments: StoredMoments) -> Diagnosis:
@@ -23,7 +23,7 @@ def with_explained(diagnosis: Diagnosis, incident: Incident, moments: StoredMome
     causes = [entry for entry in diagnosis.ranking if entry.role == "cause"]
     blamed = {service for entry in causes for service in (entry.service, *entry.path[:-1])}
     explained = explained_part(incident, _predictors(incident, diagnosis, moments), blamed)
-    if explained is None or _understates(explained, diagnosis, front):
+    if explained is None or _understates(explained, diagnosis, incident):
         return diagnosis
     reason = diagnosis.reason
     if explained < LITTLE and incident.screened.outcome_changed:
@@ -34,7 +34,7 @@ def with_explained(diagnosis: Diagnosis, incident: Incident, moments: StoredMome
     return msgspec.structs.replace(diagnosis, explained=explained, reason=reason)
 
 
-def _understates(explained: float, diagnosis: Diagnosis, front: str) -> bool:
+def _understates(explained: float, diagnosis: Diagnosis, incident: Incident) -> bool:
     """Whether the ranking shows more than the model does.
 
     A leak or a full queue has no effect in normal times, so the model has no term for it. Its
@@ -42,10 +42,11 @@ def _understates(explained: float, diagnosis: Diagnosis, front: str) -> bool:
     """
     if explained >= LITTLE:
         return explained + LITTLE < sum(entry.share or 0 for entry in diagnosis.ranking)
-    return diagnosis.status == "found" or any(
-        entry.service != front and (entry.score >= FAINT_SCORE or entry.rollout)
-        for entry in diagnosis.ranking
-    )
+    has_changed = incident.greatest(incident.size) >= CLEAR
+    has_changed[incident.front] = False
+    front = incident.services[incident.front]
+    is_released = any(entry.rollout and entry.service != front for entry in diagnosis.ranking)
+    return bool(diagnosis.status == "found" or has_changed.any() or is_released)
 
 
 def _predictors(incident: Incident, diagnosis: Diagnosis, moments: StoredMoments) -> Ints:
