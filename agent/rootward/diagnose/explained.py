@@ -97,6 +97,8 @@ def _encloses_front(incident: Incident) -> Mask:
     ascending = sorted(growth, key=growth.__getitem__)
     fronts = {series[at].metric: at for at in ascending if incident.owner[at] == incident.front}
     for at in ascending:
-        front = fronts.get(series[at].metric, at)
+        # One that is about no service, like a load test's whole iteration, has no namesake.
+        is_overall = series[at].service == series[at].metric and incident.outcome in growth
+        front = fronts.get(series[at].metric, incident.outcome if is_overall else at)
         found[at] = seen.before[at] > seen.before[front] and growth[at] < growth[front]
     return found
