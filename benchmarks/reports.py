@@ -49,7 +49,7 @@ def table_reports(folder: Path) -> Iterator[Report]:
 
 
 def analysed_again(report: Report) -> Verdict:
-    download = download_of(report.chart_data, report.verdict)
+    download = download_of(report)
     words = shlex.split(" ".join(download.command))
     options = dict(zip(words[3::2], words[4::2], strict=True))
     with tempfile.TemporaryDirectory() as folder:

@@ -13,6 +13,7 @@ from rootward.config.notify import Notify
 from rootward.config.section import KeyFaultError, Section
 from rootward.config.values import Address, Duration, Secret
 from rootward.model.naming import POD_LABELS, SERVICE_LABELS, Naming
+from rootward.model.objective import Objective
 from rootward.model.selector import Selector
 from rootward.model.series import Kind, plain_name
 
@@ -52,6 +53,12 @@ class Slo(Section, frozen=True, kw_only=True):
                 raise KeyFaultError(key, "must be a finite number")
         if self.above is not None and self.below is not None and self.below >= self.above:
             raise KeyFaultError("below", "must be less than `above`, or every value is a breach")
+
+    @property
+    def limits(self) -> Objective:
+        return Objective(
+            percent=self.objective, under=self.under, above=self.above, below=self.below
+        )
 
     def _expect(self, purpose: str, required: set[str], optional: set[str]) -> None:
         for key in ("bad", "total", "series", "objective", "under", "quantile", "above", "below"):

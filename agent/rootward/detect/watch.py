@@ -36,7 +36,7 @@ class Incident(Struct, frozen=True):
 
 
 class JobRequest(NamedTuple):
-    action: Literal["review", "recheck", "amend", "resolve"]
+    action: Literal["review", "recheck", "follow", "amend", "resolve"]
     incident: Incident
 
 
@@ -109,14 +109,14 @@ class Watch:
             return self._open(row.time, row.time) if self._tracker.firing else None
         if not self._tracker.firing and not self.incident.alerts:
             return self._resolve(self.incident, row.time)
-        if self._tracker.firing and not self._hurting:
-            return None
         age = round((row.time - self.incident.opened) / self._step)
+        is_due = row.time > self.reviewed_at and age % math.ceil(RECHECK_SECONDS / self._step) == 0
+        if self._tracker.firing and not self._hurting:
+            return JobRequest("follow", self.incident) if is_due else None
         if self._next_review <= age and (age <= self._last_review or not self._next_review):
             # Evidence grows fastest at first, so look again each time the incident doubles in age.
             self._next_review, self.reviewed_at = max(2 * age, 1), row.time
             return JobRequest("review", self.incident)
-        is_due = row.time > self.reviewed_at and age % math.ceil(RECHECK_SECONDS / self._step) == 0
         return JobRequest("recheck", self.incident) if is_due else None
 
     def _is_settled(self, time: float) -> bool:

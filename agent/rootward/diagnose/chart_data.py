@@ -9,7 +9,7 @@ from rootward.baseline.derive import derived
 from rootward.baseline.window import Window
 from rootward.model.report import ChartData
 from rootward.model.series import Signal
-from rootward.model.verdict import Diagnosis
+from rootward.model.verdict import Diagnosis, Verdict
 from rootward.topology.kinds import kinds_of
 
 MOST_SERIES = 80
@@ -37,6 +37,25 @@ def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartDa
     chosen = sorted(range(len(comparable.series)), key=priority)[:MOST_SERIES]
     series = tuple(comparable.series[at] for at in chosen)
     return ChartData(window.times, series, comparable.read(np.array(chosen)), window.normal)
+
+
+def continued(chart_data: ChartData, window: Window, verdict: Verdict) -> ChartData:
+    """The rows that the verdict was made from, then all the later ones that `window` has."""
+    if not len(window.times) or window.times[-1] <= chart_data.times[-1]:
+        return chart_data
+    kept = chart_data.times <= (verdict.analysed or chart_data.times[-1])
+    later = window.times > chart_data.times[kept].max(initial=-np.inf)
+    latest = chart_data_of(window, chart_data.series[0].name, verdict)
+    rows = {one.name: row[later] for one, row in zip(latest.series, latest.values, strict=True)}
+    gone = np.full(later.sum(), np.nan)
+    return ChartData(
+        np.concatenate([chart_data.times[kept], window.times[later]]),
+        chart_data.series,
+        np.hstack(
+            [chart_data.values[:, kept], [rows.get(s.name, gone) for s in chart_data.series]]
+        ),
+        np.concatenate([chart_data.normal[kept], window.normal[later]]),
+    )
 
 
 def _request_rates(window: Window, services: Container[str]) -> set[int]:

@@ -14,11 +14,12 @@ from rootward.baseline.working_set import WorkingSet
 from rootward.blankets.working_choice import choose_series
 from rootward.config.schema import Config
 from rootward.detect.watch import RECHECK_SECONDS, Incident
-from rootward.diagnose.chart_data import chart_data_of
+from rootward.diagnose.chart_data import chart_data_of, continued
 from rootward.diagnose.pipeline import diagnose
+from rootward.diagnose.recovery import recovered_at
 from rootward.diagnose.relapse import find_relapse, names_another, without_earlier_outages
 from rootward.diagnose.unseen import Unseen, awaits_samples
-from rootward.engine.jobs import Amend, Job, Recheck, Refresh, Resolve, Review, ScopeView
+from rootward.engine.jobs import Amend, Follow, Job, Recheck, Refresh, Resolve, Review, ScopeView
 from rootward.engine.revisions import is_news, stands
 from rootward.model.report import ChartData, Report
 from rootward.model.verdict import Diagnosis, Verdict
@@ -41,6 +42,7 @@ class Analyst:
     ) -> None:
         """`run` carries out one analysis, and may raise `TimeoutError`."""
         self._graph, self._run, self._group = graph, run, config.kafka.group
+        self._objectives = {slo.name: slo.limits for slo in config.slos}
         self._working_sets: dict[str | None, WorkingSet] = {}
         self.reports: dict[str, Report] = {}
         """Open and recent incidents, oldest first. Replaced whole, as other threads read it."""
@@ -50,12 +52,16 @@ class Analyst:
         """The verdict to publish, if the job changes the answer."""
         match job:
             case Review():
-                return self._review(job)
-            case Recheck():
-                return self._recheck(job.review)
+                return self._review(job) or self._follow(job.incident, job.view)
+            case Recheck(review):
+                return self._recheck(review) or self._follow(review.incident, review.view)
+            case Follow():
+                return self._follow(job.incident, job.view)
             case Amend():
                 return self._revise(job.incident)
             case Resolve():
+                if job.view:
+                    self._follow(job.incident, job.view)
                 return self._revise(job.incident, state="resolved", resolved=job.time)
             case Refresh():
                 self._working_sets = {view.scope: self._refreshed(view) for view in job.views}
@@ -107,6 +113,7 @@ class Analyst:
             slo=incident.slo,
             scope=incident.scope,
             group=self._group,
+            objective=self._objectives.get(incident.slo),
             alerted=incident.opened,
             analysed=float(view.history.times[-1]),
             alerts=tuple(alert.labels for alert in incident.alerts),
@@ -144,12 +151,27 @@ class Analyst:
                 return checked, chart_data_of(window, outcome, checked)
         return diagnosis, chart_data
 
+    def _follow(self, incident: Incident, view: ScopeView) -> Verdict | None:
+        """Carries the charts on to the latest row. That is no news, so nothing is published."""
+        report = self.reports.get(incident.id)
+        if report is None or report.chart_data is None or report.verdict.state != "firing":
+            return None
+        try:
+            charts = continued(report.chart_data, view.window(), report.verdict)
+        except Exception:
+            self._note_failure(f"bringing the charts of {incident.id} up to date")
+            return None
+        recovered = recovered_at(charts.times, charts.values[0], report.verdict)
+        verdict = msgspec.structs.replace(report.verdict, recovered=recovered)
+        self._keep(msgspec.structs.replace(report, verdict=verdict, chart_data=charts))
+        return None
+
     def _revise(self, incident: Incident, **changes: object) -> Verdict:
         last = self.reports[incident.id]
         alerts = tuple(alert.labels for alert in incident.alerts)
         revision = last.verdict.revision + 1
         verdict = msgspec.structs.replace(last.verdict, revision=revision, alerts=alerts, **changes)
-        self._keep(Report(verdict, last.chart_data))
+        self._keep(msgspec.structs.replace(last, verdict=verdict))
         return verdict
 
     def _keep(self, report: Report) -> None:

@@ -9,7 +9,7 @@ from rootward.baseline.ring import History
 from rootward.baseline.store import Store
 from rootward.detect.watch import JobRequest, Watch
 from rootward.detect.watchlist import Watchlist
-from rootward.engine.jobs import Amend, Job, Recheck, Resolve, Review, ScopeView
+from rootward.engine.jobs import Amend, Follow, Job, Recheck, Resolve, Review, ScopeView
 from rootward.model.series import Series
 from rootward.topology.kinds import has_failed
 
@@ -30,17 +30,19 @@ class JobMaker:
         timing = self._store.timing()
         future = set(np.flatnonzero(timing.first > time).tolist())
         for watch, (action, incident) in requests:
-            if action in ("review", "recheck"):
-                # A replay has already read of series that a live agent is yet to see.
-                begun = {at: s for at, s in by_scope[watch.scope].items() if at not in future}
-                series = _without_restated(begun, watch)
-                view = self._view(watch.scope, history, series, [watch])
+            if action == "amend":
+                jobs.append(Amend(incident))
+                continue
+            # A replay has already read of series that a live agent is yet to see.
+            begun = {at: s for at, s in by_scope[watch.scope].items() if at not in future}
+            view = self._view(watch.scope, history, _without_restated(begun, watch), [watch])
+            if action == "resolve":
+                jobs.append(Resolve(incident, max(time, incident.opened), view))
+            elif action == "follow":
+                jobs.append(Follow(incident, view))
+            else:
                 review = Review(incident, view, timing, watch.positions)
                 jobs.append(review if action == "review" else Recheck(review))
-            elif action == "amend":
-                jobs.append(Amend(incident))
-            else:
-                jobs.append(Resolve(incident, max(time, incident.opened)))
         return jobs
 
     def views(self) -> list[ScopeView]:

@@ -62,6 +62,14 @@ class Recheck:
 
 
 @dataclass(frozen=True)
+class Follow:
+    """The outcome is well though the alert goes on, so only bring the report up to date."""
+
+    incident: Incident
+    view: ScopeView
+
+
+@dataclass(frozen=True)
 class Amend:
     """The incident's outside alerts have changed."""
 
@@ -72,6 +80,8 @@ class Amend:
 class Resolve:
     incident: Incident
     time: float
+    view: ScopeView | None = None
+    """None if its SLO is gone."""
 
 
 @dataclass(frozen=True)
@@ -81,4 +91,4 @@ class Refresh:
     views: Sequence[ScopeView]
 
 
-Job = Review | Recheck | Amend | Resolve | Refresh
+Job = Review | Recheck | Follow | Amend | Resolve | Refresh

@@ -5,6 +5,8 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from rootward.model.objective import Objective
+
 VerdictStatus = Literal["found", "inconclusive", "insufficient_data"]
 Role = Literal["cause", "suspect", "symptom", "bystander"]
 State = Literal["firing", "resolved"]
@@ -119,6 +121,11 @@ class Verdict(Diagnosis, frozen=True, kw_only=True):
     alerted: float | None = None
     """When the detector fired, if one did."""
     resolved: float | None = None
+    recovered: float | None = None
+    """When the outcome was back to normal, in Unix seconds. A burn-rate alert ends much later.
+    Null until that is seen."""
+    objective: Objective | None = None
+    """Null in a verdict from a table, or for an alert that matches no SLO."""
     analysed: float | None = None
     """The time of the last row that the live analysis saw."""
     group: str | None = None

@@ -79,7 +79,7 @@ def _docstrings(struct: type) -> dict[str, str]:
     """Those of its fields, which Python keeps only in the source."""
     found = {}
     for base in reversed(struct.__mro__):
-        if base.__module__ == verdict.__name__:
+        if base.__module__.startswith("rootward."):
             [definition] = ast.parse(inspect.getsource(base)).body
             for pair in pairwise(ast.iter_child_nodes(definition)):
                 match pair:

@@ -9,6 +9,7 @@ from msgspec import structs
 
 import rootward
 from rootward.model.naming import Naming, labels_of
+from rootward.model.report import Report
 from rootward.model.series import Series
 from rootward.publish.pages import table_csv
 from rootward.publish.pages.download import MOST_BYTES, download_of
@@ -33,7 +34,7 @@ def run_command(download, folder):
 @pytest.mark.parametrize("scenario", ["slow-disk", "payment-errors", "cache-failure"])
 def test_analyze_names_the_same_cause_from_the_download(scenario, tmp_path):
     report = shop_report(scenario, exporters=EXPORTERS)
-    again = run_command(download_of(report.chart_data, report.verdict), tmp_path)
+    again = run_command(download_of(report), tmp_path)
     assert again["status"] == report.verdict.status == "found"
     assert again["ranking"][0]["service"] == report.verdict.ranking[0].service
     assert again["onset"] == report.verdict.onset
@@ -41,7 +42,7 @@ def test_analyze_names_the_same_cause_from_the_download(scenario, tmp_path):
 
 def test_the_command_gives_a_start_that_a_search_would_not_find():
     report = shaped(np.ones(100), 90)
-    assert download_of(report.chart_data, report.verdict).command[-2:] == [
+    assert download_of(report).command[-2:] == [
         "--incident-start",
         "1767226950",
     ]
@@ -57,7 +58,9 @@ def test_only_trouble_that_spreads_to_callers_gives_calls(other):
         ranked("x", path=("x", "web"), **other),
         ranked("pg", kind="dependency", path=("pg", "web")),
     )
-    download = download_of(report.chart_data, structs.replace(report.verdict, ranking=ranking))
+    download = download_of(
+        Report(structs.replace(report.verdict, ranking=ranking), report.chart_data)
+    )
     assert download.calls.content == b'"caller","callee"\n"web","pg"\n'
 
 
@@ -118,7 +121,9 @@ def test_a_download_is_bounded_and_keeps_the_rows_around_the_onset():
     report = shaped(np.zeros(50_000), 30_000)
     series = tuple(Series(f"s{n}/cpu", f"s{n}", "cpu") for n in range(80))
     values = np.random.default_rng(0).normal(size=(80, 50_000))
-    download = download_of(replace(report.chart_data, series=series, values=values), report.verdict)
+    download = download_of(
+        Report(report.verdict, replace(report.chart_data, series=series, values=values))
+    )
     table = read(download.table.content)
     assert MOST_BYTES / 2 < len(download.table.content) <= MOST_BYTES
     assert table.shape == (download.rows, download.series + 1)
@@ -133,6 +138,6 @@ def test_the_command_runs_in_a_shell_and_does_nothing_else(tmp_path):
     report = small_report(id=f"../{name}")
     outcome = Series("slo:x", name, "request_seconds")
     chart_data = replace(report.chart_data, series=(outcome, *report.chart_data.series[1:]))
-    download = download_of(chart_data, report.verdict)
+    download = download_of(Report(report.verdict, chart_data))
     assert run_command(download, tmp_path)["ranking"][0]["service"] == "db"
     assert [path.name for path in tmp_path.iterdir()] == [download.table.name]

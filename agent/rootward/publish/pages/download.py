@@ -10,7 +10,7 @@ import numpy as np
 
 from rootward.baseline.window import Window
 from rootward.detect.onset import find_onset
-from rootward.model.report import ChartData
+from rootward.model.report import ChartData, Report
 from rootward.model.verdict import RankedService, Verdict
 from rootward.publish.pages.table import calls_csv, column_names, table_csv
 
@@ -40,9 +40,10 @@ class Download:
     """Its words, each quoted for a shell."""
 
 
-def download_of(chart_data: ChartData, verdict: Verdict) -> Download | None:
+def download_of(report: Report) -> Download | None:
     """None if not even the outcome fits."""
-    if not (fitted := _fitted(chart_data, verdict.onset)):
+    chart_data, verdict = report.chart_data, report.verdict
+    if not (chart_data and (fitted := _fitted(chart_data, verdict.onset))):
         return None
     part, content = fitted
     stem = f"incident-{re.sub(r'[^A-Za-z0-9]+', '-', verdict.id)[-60:].strip('-')}"

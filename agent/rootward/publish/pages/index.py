@@ -7,8 +7,6 @@ import msgspec
 from rootward.model.status import WHY_UNJUDGED, SloStatus
 from rootward.model.verdict import Verdict
 from rootward.publish.pages.rendering import render
-from rootward.publish.pages.wording import duration, summary
-from rootward.publish.text.verdict import headline
 from rootward.survival.tracking.finding import Finding
 
 Link = Callable[[Verdict], str]
@@ -34,9 +32,6 @@ def index_page(
         most_rows=_MOST_ROWS,
         why=WHY_UNJUDGED,
         link=link,
-        headline=headline,
-        summary=summary,
-        duration=duration,
     )
 
 

@@ -8,16 +8,17 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rootward.publish.pages.wording import duration, summary
 from rootward.publish.text.cause import confidence, own_onset, slice_of, subject, what_happened
 from rootward.publish.text.units import moment, span
-from rootward.publish.text.verdict import printable
+from rootward.publish.text.verdict import headline, printable
 
 _LONGEST_TEXT, _LONGEST_NAME, _LONGEST_WORD = 500, 80, 20
 _JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")
 
 _STYLE = "".join(
     (files(__package__) / "styles" / f"{name}.css").read_text("utf-8")
-    for name in ("base", "chart", "incidents", "survival")
+    for name in ("base", "chart", "incidents", "index", "survival")
 )
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 # A written file has no headers, so each page also states as much of this as a <meta> may.
@@ -67,6 +68,7 @@ _templates.filters.update(
     own_onset=own_onset,
 )
 _templates.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
+_templates.globals.update(headline=headline, summary=summary, duration=duration)
 
 
 def render(template: str, **values: object) -> str:

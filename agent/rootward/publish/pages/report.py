@@ -39,7 +39,7 @@ def report_page(report: Report, index_url: str | None = None) -> str:
         unlisted=len(others[_MOST_OTHERS:]),
         charts=chart_data and SeriesCharts(chart_data, verdict),
         data_end=chart_data and chart_data.times[-1],
-        download=chart_data and download_of(chart_data, verdict),
+        download=download_of(report),
         index_url=index_url,
         steps_from=partial(steps_from, verdict=verdict, outcome_service=outcome_service),
         change=change,
