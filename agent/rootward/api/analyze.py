@@ -8,8 +8,9 @@ from datetime import datetime, tzinfo
 from msgspec.structs import asdict, replace
 
 from rootward.diagnose.evidence import MOST_EXAMPLES
-from rootward.diagnose.pipeline import diagnose
+from rootward.diagnose.pipeline import Analysis, Inputs, analyse
 from rootward.model.errors import InputError, check_choice
+from rootward.model.extract import Question
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.naming import Naming
 from rootward.model.series import plain_name
@@ -53,9 +54,9 @@ def analyze(
     calendar = Calendar(timezone, date_order)
     loaded = metrics_of(cells, calendar, naming_by(service_labels))
     start = calendar.incident_start(incident_start)
-    verdict = explain(
-        loaded, str(outcome), start, calendar, read_call_graph(graph), method, ancestors
-    )
+    question = Question(str(outcome), start, method, ancestors)
+    inputs = inputs_of(loaded, question, read_call_graph(graph))
+    verdict = verdict_of(explain(inputs, calendar), question.outcome, loaded.losses)
     if calendar.assumption:
         log.info("%s", calendar.assumption)
     for note in loaded.losses.notes:
@@ -69,28 +70,31 @@ def naming_by(service_labels: Sequence[str]) -> Naming:
     return Naming([*map(plain_name, labels)])
 
 
-def explain(
-    loaded: LoadedMetrics,
-    outcome: str,
-    start: float | None,
-    calendar: Calendar,
-    graph: Sequence[tuple[str, str]],
-    method: Method,
-    ancestors: AncestorStep | None,
-) -> Verdict:
-    name = outcome_name(loaded, loaded.as_held(outcome))
+def inputs_of(
+    loaded: LoadedMetrics, question: Question, graph: Sequence[tuple[str, str]]
+) -> Inputs:
+    """The question's outcome is as the user spelt it."""
+    name = outcome_name(loaded, loaded.as_held(question.outcome))
     window = loaded.window_for(name)
-    first, last = window.times[0], window.times[-1]
+    services = {series.service for series in window.series}
+    graph = named_as(graph, services)
+    loaded.losses.notes += mismatches(graph, services)
+    return Inputs.of(window, replace(question, outcome=name), graph)
+
+
+def explain(inputs: Inputs, calendar: Calendar) -> Analysis:
+    start, first, last = inputs.question.start, inputs.window.times[0], inputs.window.times[-1]
     if start is not None and not first <= start <= last:
         raise InputError(
             f"the incident start, {calendar.written(start)}, is outside the data, which run from "
             f"{calendar.written(first)} to {calendar.written(last)}. {calendar.assumption}".strip()
         )
-    services = {series.service for series in window.series}
-    graph = named_as(graph, services)
-    loaded.losses.notes += mismatches(graph, services)
-    diagnosis = diagnose(window, name, start=start, graph=graph, method=method, ancestors=ancestors)
-    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(loaded.losses)))
+    return analyse(inputs)
+
+
+def verdict_of(analysis: Analysis, outcome: str, losses: Losses) -> Verdict:
+    diagnosis, last = analysis.diagnosis, analysis.inputs.window.times[-1]
+    diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(losses)))
     return Verdict(
         id=f"{outcome}-{int(diagnosis.onset or last)}",
         revision=1,

@@ -25,6 +25,7 @@ def add_analysis(analyze: ArgumentParser) -> None:
     add("--incident-start", metavar="TIME", help="Unix or ISO 8601; searched for if left out")
     add("--timezone", metavar="ZONE", help="for times with no zone, such as Europe/Berlin (UTC)")
     add("--graph", type=Path, metavar="FILE", help="a CSV of caller,callee")
+    add("--context", type=Path, metavar="FILE", help="the JSON file of a report's download")
     add(
         "--service-label",
         action="append",

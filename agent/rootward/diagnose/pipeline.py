@@ -1,12 +1,13 @@
 """The one way from a window of scraped series to a diagnosis, live or from a table."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from rootward.baseline.derive import derived
-from rootward.baseline.derive.rollouts import rollouts_near
+from rootward.baseline.derive.rollouts import rollouts_in, rollouts_near
 from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.detect.onset import find_onset
@@ -19,7 +20,9 @@ from rootward.diagnose.reasons import shortened
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.split import Split
 from rootward.diagnose.structure import learned_structure
+from rootward.diagnose.unseen import Unseen
 from rootward.model.errors import InputError, suggest
+from rootward.model.extract import Context, Question, Sampling
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.verdict import Diagnosis
 from rootward.stats.shift import present
@@ -28,6 +31,43 @@ from rootward.topology.placement import Placement
 
 MIN_BASELINE_ROWS = 8
 _NONE_STORED = StoredMoments()
+
+
+@dataclass(frozen=True)
+class Inputs:
+    window: Window
+    """Of series that can be compared over time."""
+    question: Question
+    context: Context
+    placement: Placement
+
+    @classmethod
+    def of(
+        cls,
+        scraped: Window,
+        question: Question,
+        graph: Sequence[tuple[str, str]] = (),
+        alert: float | None = None,
+    ) -> "Inputs":
+        """`graph` holds (caller, callee) pairs.
+
+        The outcome is a series of `derived(scraped)`: one of its own, or a statistic such as
+        `request_seconds:p99{job="web"}`.
+        """
+        context = Context(alert, calls_in(scraped.series, graph), rollouts_in(scraped))
+        window = derived(scraped, [question.outcome])
+        return cls(window, question, context, Placement(scraped.series))
+
+    def asking(self, window: Window, start: float) -> "Inputs":
+        return replace(self, window=window, question=structs.replace(self.question, start=start))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    inputs: Inputs
+    diagnosis: Diagnosis
+    scene: Scene | None = None
+    """None if there was nothing to rank."""
 
 
 def diagnose(
@@ -39,14 +79,31 @@ def diagnose(
     graph: Sequence[tuple[str, str]] = (),
     method: Method = "auto",
     ancestors: AncestorStep | None = None,
-    moments: StoredMoments | None = None,
+    moments: StoredMoments = _NONE_STORED,
 ) -> Diagnosis:
-    """Ranks what may have changed the series named `outcome`. See `scene_of` for the arguments."""
-    stored = moments or _NONE_STORED
-    scene = scene_of(window, outcome, start, alert, graph, method, ancestors, stored)
-    if isinstance(scene, Diagnosis):
-        return scene
-    return with_explained(conclude(scene, weights.shipped()), scene.incident, stored)
+    """Ranks what may have changed the series named `outcome`. The window is as scraped."""
+    question = Question(outcome, start, method, ancestors)
+    return analyse(Inputs.of(window, question, graph, alert), moments).diagnosis
+
+
+def analyse(
+    inputs: Inputs,
+    moments: StoredMoments = _NONE_STORED,
+    sampling_at: Callable[[float], Sampling] | None = None,
+) -> Analysis:
+    """In a stream, `sampling_at` tells how the samples have arrived around a given onset."""
+    analysis = _ranked(inputs, moments)
+    diagnosis, context = analysis.diagnosis, inputs.context
+    if sampling_at and diagnosis.ranking:
+        context = structs.replace(context, sampling=sampling_at(diagnosis.onset or 0))
+    if not (context.sampling and diagnosis.ranking):
+        return analysis
+
+    def again(window: Window, start: float) -> Diagnosis:
+        return _ranked(inputs.asking(window, start), moments).diagnosis
+
+    checked = Unseen(inputs.window, context.sampling).checked(diagnosis, context.calls, again)
+    return Analysis(replace(inputs, context=context), checked, analysis.scene)
 
 
 def scene_of(
@@ -55,31 +112,33 @@ def scene_of(
     start: float | None = None,
     alert: float | None = None,
     graph: Sequence[tuple[str, str]] = (),
-    method: Method = "auto",
-    ancestors: AncestorStep | None = None,
-    moments: StoredMoments = _NONE_STORED,
 ) -> Scene | Diagnosis:
-    """A diagnosis if there is nothing to rank, which says why.
+    """What `diagnose` would rank. A diagnosis if there is nothing to rank, which says why."""
+    return _scene(Inputs.of(window, Question(outcome, start), graph, alert), _NONE_STORED)
 
-    The window is as scraped, and `outcome` names a series of `derived(window)`: one of its own, or
-    a statistic such as `request_seconds:p99{job="web"}`. The incident runs from `start` to the
-    window's end. Without a start the onset is searched for, back from `alert` if a detector fired.
-    `graph` holds (caller, callee) pairs. `ancestors` is by default the method's own.
-    """
-    comparable = derived(window, [outcome])
-    names = [series.name for series in comparable.series]
+
+def _ranked(inputs: Inputs, moments: StoredMoments) -> Analysis:
+    scene = _scene(inputs, moments)
+    if isinstance(scene, Diagnosis):
+        return Analysis(inputs, scene)
+    diagnosis = with_explained(conclude(scene, weights.shipped()), scene.incident, moments)
+    return Analysis(inputs, diagnosis, scene)
+
+
+def _scene(inputs: Inputs, moments: StoredMoments) -> Scene | Diagnosis:
+    window, context, question = inputs.window, inputs.context, inputs.question
+    outcome, method, names = question.outcome, question.method, [s.name for s in window.series]
     if outcome not in names:
         raise InputError(f"no series to explain is named {outcome!r}{suggest(outcome, names)}")
     at = names.index(outcome)
-    split = _split(comparable, at, start, alert)
+    split = _split(window, at, question.start, context.alert)
     if isinstance(split, Diagnosis):
         return split
-    calls = calls_in(window.series, graph)
-    incident = Incident(split, at, calls)
+    incident = Incident(split, at, context.calls)
     explained = explained_in(incident, None if method == "shift" else moments)
-    structure = learned_structure(incident, method, ancestors, moments)
-    rollouts = rollouts_near(window, split.time_of(0))
-    scene = Scene.of(incident, explained, structure, Placement(window.series), rollouts)
+    structure = learned_structure(incident, method, question.ancestors, moments)
+    rollouts = rollouts_near(context.rollouts, window.times, split.time_of(0))
+    scene = Scene.of(incident, explained, structure, inputs.placement, rollouts)
     if method in ("crrc", "crrc-paper"):
         changed = incident.owner[structure.series[structure.changed]]
         kept = [one for one in scene.candidates if one.via in changed and not one.finding]

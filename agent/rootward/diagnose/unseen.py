@@ -4,26 +4,20 @@ A callee whose change shows at another time than the outcome's looks weaker than
 answer that rests only on what a callee can bring about is checked on the rows that are sure.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from rootward.baseline.timing import Timing
 from rootward.baseline.window import Window
 from rootward.diagnose.confidence import doubted
 from rootward.diagnose.reasons import listed, shortened
 from rootward.model.arrays import Floats, Ints
-from rootward.model.series import Series, Signal
+from rootward.model.extract import Sampling
+from rootward.model.series import Signal
 from rootward.model.verdict import Diagnosis, RankedService
 from rootward.topology.kinds import kinds_of
 
-# These show in a caller when its callee is in trouble.
-_PASSED_ON = (Signal.LATENCY, Signal.ERRORS, Signal.WAITING)
-_LONGEST_STALL_SECONDS = 1800
-# A change that comes late must fill a third of the incident's rows to be sure of showing.
-_SEEN_AFTER = 1.5
 _STILL_DUE = "whose samples are late or still due."
 
 Diagnose = Callable[[Window, float], Diagnosis]
@@ -35,27 +29,16 @@ def awaits_samples(diagnosis: Diagnosis) -> bool:
 
 
 class Unseen:
-    def __init__(
-        self, window: Window, series: Mapping[int, Series], timing: Timing, outcome: Ints
-    ) -> None:
-        """`series` and `timing` go by the same positions. `outcome` has those of its sources."""
-        self._window, self._series, self._timing = window, series, timing
-        self._now = now = float(window.times[-1])
-        self._step = step = now - float(window.times[-2])
-        self._slack = timing.slack(outcome, step)
-        self._lead_in = timing.intervals[outcome].min() - step if len(outcome) else 0
-        """For how long an outcome that is seldom sampled may have been bad unseen."""
-        self._heard = np.where(timing.latest > now, now + step - timing.intervals, timing.latest)
+    def __init__(self, window: Window, sampling: Sampling) -> None:
+        self._window, self._sampling = window, sampling
+        self._now = float(window.times[-1])
+        self._step = self._now - float(window.times[-2])
 
     def checked(
-        self,
-        diagnosis: Diagnosis,
-        known: Sequence[Series],
-        graph: Sequence[tuple[str, str]],
-        diagnose: Diagnose,
+        self, diagnosis: Diagnosis, graph: Sequence[tuple[str, str]], diagnose: Diagnose
     ) -> Diagnosis:
-        """`known` includes the series in evidence, and `graph` holds (caller, callee) pairs."""
-        first = diagnosis.ranking[0]
+        """`graph` holds (caller, callee) pairs."""
+        first, known = diagnosis.ranking[0], self._window.series
         signals = dict(zip((s.name for s in known), kinds_of(known).signal.tolist(), strict=True))
         is_found = diagnosis.status == "found"
         if first.evidence and first.evidence[0].after is None:
@@ -71,9 +54,9 @@ class Unseen:
     def _on_fresh_rows(self, diagnosis: Diagnosis, diagnose: Diagnose) -> Diagnosis:
         """A service that is seldom sampled looks well until its first sample of the incident."""
         service, onset, window = diagnosis.ranking[0].service, diagnosis.onset or 0, self._window
-        if (own := self._doubtful(onset).get(service)) is None:
+        if (lag := self._sampling.lags.get(service)) is None:
             return diagnosis
-        fresh = onset + (self._heard[own].max() - onset) % self._timing.intervals[own].min()
+        fresh = onset + (lag.heard - onset) % lag.interval
         is_stale = (window.times >= onset) & (window.times < fresh)
         is_own = np.array([one.service == service for one in window.series])
 
@@ -91,8 +74,7 @@ class Unseen:
 
         Trouble is diluted on its way to the callers, so it is greatest where it arose.
         """
-        is_recent = self._timing.disturbed_at > (diagnosis.onset or 0) - _LONGEST_STALL_SECONDS
-        if diagnosis.status != "found" or not is_recent:
+        if diagnosis.status != "found" or not self._sampling.clocks_changed:
             return diagnosis
         first, *others = diagnosis.ranking
         if _lead_signal(first, signals) == Signal.RESOURCE:
@@ -117,15 +99,14 @@ class Unseen:
         first, onset = diagnosis.ranking[0], diagnosis.onset or 0
         changed = {entry.service for entry in diagnosis.ranking}
         due, out_of_step, margin, end = [], [], 0.0, self._now
-        for service, own in self._doubtful(onset).items():
+        for service, lag in self._sampling.lags.items():
             if service == first.service or not _may_call(first.service, service, graph):
                 continue
-            if (self._heard[own] - _SEEN_AFTER * self._slack[own]).max() <= onset:
+            if lag.is_due:
                 due.append(service)
             elif service in changed:
                 out_of_step.append(service)
-                margin = max(margin, (self._slack + self._timing.intervals)[own].min() - self._step)
-                end = min(end, (self._heard - self._slack)[own].max())
+                margin, end = max(margin, lag.margin), min(end, lag.sure_until)
         if not (diagnosis.status == "found" or out_of_step):
             return diagnosis
         if due or (out_of_step and end < onset + margin + self._step):
@@ -134,18 +115,16 @@ class Unseen:
                 f"{shortened(first.service)} changed most, but it may be waiting for "
                 f"{listed(sorted(due or out_of_step))}, {_STILL_DUE}",
             )
-        if not out_of_step and self._lead_in < self._step:
+        if not out_of_step and self._sampling.lead_in < self._step:
             return diagnosis
-        window = _sure_rows(self._window, onset - margin - self._lead_in, end)
+        window = _sure_rows(self._window, onset - margin - self._sampling.lead_in, end)
         return replace(diagnose(window, onset + margin), onset=onset)
 
     def _with_silence_checked(self, diagnosis: Diagnosis, signals: Mapping[str, int]) -> Diagnosis:
         """A service that has died and one whose producer has stalled are equally silent."""
         first, *others = diagnosis.ranking
-        own = [at for at, one in self._series.items() if one.service == first.service]
-        if not own or self._timing.ended[own].any():
+        if (due := self._sampling.next_due.get(first.service)) is None:
             return diagnosis
-        due = self._heard[own].max() + self._timing.intervals[own].min()
         is_prompt = abs(due - (diagnosis.onset or 0)) <= 2 * self._step
         rivals = (other for other in others if other.role != "symptom" and other.evidence)
         # Errors are all that a dead callee is sure to bring about.
@@ -156,25 +135,6 @@ class Unseen:
             f"{shortened(first.service)} has stopped reporting, "
             "but nothing shows whether it is down or its metrics are held up.",
         )
-
-    def _doubtful(self, onset: float) -> dict[str, Ints]:
-        """The series that would show each service's trouble, if none of them keeps time."""
-        timing, step = self._timing, self._step
-        silent_for, lived = onset - self._heard, timing.latest - timing.first
-        is_live = ~timing.ended & (silent_for < np.minimum(lived, _LONGEST_STALL_SECONDS))
-        is_off = (self._slack + timing.intervals >= 1.5 * step) | (self._heard <= self._now - step)
-        wanted = {one.service for at, one in self._series.items() if is_live[at] and is_off[at]}
-        members = defaultdict(list)
-        for at, one in self._series.items():
-            if one.service in wanted and is_live[at]:
-                members[one.service].append(at)
-        doubtful = {}
-        for service, own in members.items():
-            shows = np.isin(kinds_of([self._series[at] for at in own]).signal, _PASSED_ON)
-            telling = np.array(own)[shows] if shows.any() else np.array(own)
-            if is_off[telling].all():
-                doubtful[service] = telling
-        return doubtful
 
 
 def _sure_rows(window: Window, baseline_ends: float, end: float) -> Window:

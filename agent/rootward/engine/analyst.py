@@ -4,32 +4,36 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 import numpy as np
 
 from rootward.baseline.derive import derived, summarised
+from rootward.baseline.moments import StoredMoments
 from rootward.baseline.window import Window
 from rootward.baseline.working_set import WorkingSet
 from rootward.blankets.working_choice import choose_series
 from rootward.config.schema import Config
 from rootward.detect.watch import RECHECK_SECONDS, Incident
 from rootward.diagnose.chart_data import chart_data_of, continued
-from rootward.diagnose.pipeline import diagnose
+from rootward.diagnose.extracts.keeping import extract_of, halved
+from rootward.diagnose.pipeline import Inputs, analyse
 from rootward.diagnose.recovery import recovered_at
 from rootward.diagnose.relapse import find_relapse, names_another, without_earlier_outages
-from rootward.diagnose.unseen import Unseen, awaits_samples
+from rootward.diagnose.sampling import sampling_of
+from rootward.diagnose.unseen import awaits_samples
 from rootward.engine.jobs import Amend, Follow, Job, Recheck, Refresh, Resolve, Review, ScopeView
 from rootward.engine.revisions import is_news, stands
+from rootward.model.extract import Extract, Question
 from rootward.model.report import ChartData, Report
 from rootward.model.verdict import Diagnosis, Verdict
-from rootward.topology.calls import calls_in
 
 log = logging.getLogger(__name__)
 
 MOST_RESOLVED, MOST_WITH_CHARTS = 200, 20
 
-Analysis = tuple[Diagnosis, ChartData | None]
+Analysis = tuple[Diagnosis, ChartData | None, Extract | None]
 Runner = Callable[[Callable[[], Analysis]], Analysis]
 
 
@@ -71,7 +75,7 @@ class Analyst:
         incident = job.incident
         last = self.reports[incident.id].verdict if incident.id in self.reports else None
         try:
-            diagnosis, chart_data = self._run(
+            diagnosis, chart_data, extract = self._run(
                 lambda: self._analyse(job, last, _relapsed_at(last, job))
             )
         except Exception as error:
@@ -81,10 +85,10 @@ class Analyst:
             how = "took too long" if isinstance(error, TimeoutError) else "failed"
             reason = f"The analysis {how}; the agent's log has more."
             diagnosis = Diagnosis(onset=None, status="inconclusive", reason=reason)
-            chart_data = None
+            chart_data, extract = None, None
         if last and last.state == "firing" and stands(last, diagnosis):
             return None
-        return self._report(job, last, (diagnosis, chart_data))
+        return self._report(job, last, (diagnosis, chart_data, extract))
 
     def _recheck(self, job: Review) -> Verdict | None:
         report = self.reports.get(job.incident.id)
@@ -104,7 +108,7 @@ class Analyst:
         return self._review(job) if is_waiting or (start and _has_doubled(job, start)) else None
 
     def _report(self, job: Review, last: Verdict | None, analysis: Analysis) -> Verdict | None:
-        incident, view, (diagnosis, chart_data) = job.incident, job.view, analysis
+        incident, view, (diagnosis, chart_data, extract) = job.incident, job.view, analysis
         is_new = last is None or last.state != "firing" or is_news(last, diagnosis)
         verdict = Verdict(
             id=incident.id,
@@ -119,7 +123,7 @@ class Analyst:
             alerts=tuple(alert.labels for alert in incident.alerts),
             **msgspec.structs.asdict(diagnosis),
         )
-        self._keep(Report(verdict, chart_data))
+        self._keep(Report(verdict, chart_data, extract))
         return verdict if is_new else None
 
     def _analyse(self, job: Review, last: Verdict | None, relapse: float | None) -> Analysis:
@@ -129,27 +133,12 @@ class Analyst:
         if relapse and last and last.outcome:
             window = without_earlier_outages(window, relapse, last.outcome.before or 0)
         outcome, working_set = window.series[0].name, self._working_sets.get(view.scope)
-        moments = working_set.stored() if working_set else None
-
-        def diagnosed(window: Window, start: float | None) -> Diagnosis:
-            return diagnose(
-                window,
-                outcome,
-                start=start,
-                alert=incident.opened,
-                graph=self._graph,
-                moments=moments,
-            )
-
-        diagnosis = diagnosed(window, relapse)
-        chart_data = chart_data_of(window, outcome, diagnosis)
-        if chart_data and diagnosis.ranking:
-            unseen = Unseen(window, view.series, job.timing, job.sources)
-            graph = calls_in(window.series, self._graph)
-            checked = unseen.checked(diagnosis, chart_data.series, graph, diagnosed)
-            if checked is not diagnosis:
-                return checked, chart_data_of(window, outcome, checked)
-        return diagnosis, chart_data
+        moments = working_set.stored() if working_set else StoredMoments()
+        inputs = Inputs.of(window, Question(outcome, relapse), self._graph, incident.opened)
+        sampling_at = partial(sampling_of, window.times, view.series, job.timing, job.sources)
+        analysis = analyse(inputs, moments, sampling_at)
+        diagnosis = analysis.diagnosis
+        return diagnosis, chart_data_of(window, outcome, diagnosis), halved(extract_of(analysis))
 
     def _follow(self, incident: Incident, view: ScopeView) -> Verdict | None:
         """Carries the charts on to the latest row. That is no news, so nothing is published."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from msgspec import Struct, field
 
 from rootward.model.arrays import Floats, Mask
+from rootward.model.extract import Extract
 from rootward.model.series import Series
 from rootward.model.verdict import Verdict
 
@@ -25,3 +26,5 @@ class Report(Struct, frozen=True):
     verdict: Verdict
     chart_data: ChartData | None = field(name="exhibit")
     """None if the analysis failed, or the data is no longer held."""
+    extract: Extract | None = None
+    """For the download. It stays as it was at the analysis, while the charts go on."""

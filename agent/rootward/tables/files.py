@@ -51,6 +51,13 @@ def read_table(
         raise InputError(f"{path}: {error}") from None
 
 
+def read_bytes(path: Path) -> bytes:
+    try:
+        return _contents(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
 def _contents(path: Path) -> bytes:
     try:
         _check_bytes(path.stat().st_size)

@@ -3,6 +3,5 @@
 from rootward.publish.pages.index import index_json, index_page
 from rootward.publish.pages.rendering import CONTENT_SECURITY_POLICY
 from rootward.publish.pages.report import report_page
-from rootward.publish.pages.table import table_csv
 
-__all__ = ["CONTENT_SECURITY_POLICY", "index_json", "index_page", "report_page", "table_csv"]
+__all__ = ["CONTENT_SECURITY_POLICY", "index_json", "index_page", "report_page"]

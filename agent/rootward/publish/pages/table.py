@@ -1,4 +1,4 @@
-"""An incident's data as CSV files that `rootward analyze` reads."""
+"""An incident's data as a CSV table that `rootward analyze` reads."""
 
 import csv
 import io
@@ -9,7 +9,6 @@ import numpy as np
 
 from rootward.model.arrays import LARGEST_VALUE, Floats
 from rootward.model.naming import labels_of, written
-from rootward.model.report import ChartData
 from rootward.model.series import NAME, Series
 from rootward.publish.text.verdict import printable
 from rootward.topology.topology import series_of
@@ -18,22 +17,14 @@ _DIGITS = 4
 """Kept of a series' usual variation, however large its level."""
 
 
-def table_csv(chart_data: ChartData) -> bytes:
-    """`time` in Unix seconds, the outcome, then the others. Earlier incidents are left out."""
-    columns = [
-        chart_data.times[chart_data.normal],
-        *map(_rounded, chart_data.values[:, chart_data.normal]),
-    ]
+def table_csv(times: Floats, headers: Sequence[str], values: Floats) -> bytes:
+    """`time` in Unix seconds, then a column for each of the `[series, row]` values."""
     # A JSON array of numbers is nearly a CSV row, and is written far faster.
-    rows = msgspec.json.encode(np.column_stack(columns).tolist())[2:-2]
+    rows = msgspec.json.encode(np.vstack([times, values]).T.tolist())[2:-2]
     rows = rows.replace(b"],[", b"\n").replace(b"null", b"").replace(b".0,", b",")
-    return _quoted([["time", *column_names(chart_data.series)]]) + rows + b"\n"
-
-
-def calls_csv(calls: Sequence[tuple[str, str]]) -> bytes:
-    """For `--graph`, without the calls that a spreadsheet would run. Empty if none is left."""
-    safe = [call for call in calls if all(map(_is_inert, call))]
-    return _quoted([("caller", "callee"), *safe]) if safe else b""
+    header = io.StringIO()
+    csv.writer(header, quoting=csv.QUOTE_ALL, lineterminator="\n").writerow(["time", *headers])
+    return header.getvalue().encode() + rows + b"\n"
 
 
 def column_names(series: Sequence[Series]) -> list[str]:
@@ -46,13 +37,10 @@ def column_names(series: Sequence[Series]) -> list[str]:
     return list(names)[1:]
 
 
-def _quoted(rows: Sequence[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
-
-
 def _reads_back(series: Series) -> bool:
+    """Labels do, once they are read with those of the other columns."""
+    if NAME in series.labels:
+        return True
     read = series_of(series.name)
     return (read.service, read.pod) == (series.service, series.pod)
 
@@ -73,7 +61,7 @@ def _labelled(series: Series, **extra: str) -> str:
     return f"{{{NAME}{name_pair},{written(labels).removeprefix('{')}"
 
 
-def _rounded(values: Floats) -> Floats:
+def rounded(values: Floats) -> Floats:
     """Most digits of a measurement are noise, and would double the file."""
     finite = values[np.abs(values) < LARGEST_VALUE]
     steps = np.abs(np.diff(finite))
