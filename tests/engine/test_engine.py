@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rootward.baseline.working_set import WorkingSet
+from rootward.diagnose.pipeline import Result
 from rootward.engine import analyst
 from rootward.model.verdict import Diagnosis, RankedService
 from tests.support.agent import rootward, write_config
@@ -25,17 +26,17 @@ def test_an_incident_is_explained_and_then_resolved_under_one_id():
 def test_a_revision_is_published_only_when_the_answer_changes(monkeypatch):
     answers = iter(["db", "db", "cache", "cache", "cache", "cache"])
 
-    def diagnose(*_, **__):
+    def analyse(inputs, *_):
         entry = RankedService(service=next(answers), role="cause", score=1, share=None, evidence=())
-        return Diagnosis(onset=None, status="found", reason="", ranking=(entry,))
+        return Result(inputs, Diagnosis(onset=None, status="found", reason="", ranking=(entry,)))
 
-    monkeypatch.setattr(analyst, "diagnose", diagnose)
+    monkeypatch.setattr(analyst, "analyse", analyse)
     _, verdicts = replayed(slow_database())
     assert [(v.revision, v.ranking[0].service) for v in verdicts] == [(1, "db"), (2, "cache")]
 
 
 def test_a_failed_analysis_says_so_and_ranks_nothing(monkeypatch):
-    monkeypatch.setattr(analyst, "diagnose", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(analyst, "analyse", lambda *_, **__: 1 / 0)
     replay, [verdict] = replayed(slow_database())
     assert (verdict.status, verdict.ranking) == ("inconclusive", ())
     assert "failed" in verdict.reason

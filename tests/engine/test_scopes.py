@@ -52,10 +52,8 @@ def test_a_new_owner_carries_on_under_the_same_id_and_repeats_nothing():
 
 
 def test_an_incident_that_never_ends_stops_costing_anything(monkeypatch):
-    analyses, diagnose = [], analyst.diagnose
-    monkeypatch.setattr(
-        analyst, "diagnose", lambda *a, **k: analyses.append(1) or diagnose(*a, **k)
-    )
+    analyses, analyse = [], analyst.analyse
+    monkeypatch.setattr(analyst, "analyse", lambda *a: analyses.append(1) or analyse(*a))
     run, verdicts = streamed(slow_database(3000, faulty=range(160, 3000)), 500, baseline="1h")
     assert [(v.state, v.ranking[0].service) for v in verdicts] == [("firing", "db")]
     assert len(analyses) < 10
@@ -63,15 +61,15 @@ def test_an_incident_that_never_ends_stops_costing_anything(monkeypatch):
 
 
 def test_an_analysis_that_overruns_says_so_and_the_next_is_tried(monkeypatch):
-    calls, release, diagnose = [], Event(), analyst.diagnose
+    calls, release, analyse = [], Event(), analyst.analyse
 
     def stuck_once(*arguments, **options):
         if not calls:
             calls.append(time.monotonic())
             release.wait(60)
-        return diagnose(*arguments, **options)
+        return analyse(*arguments, **options)
 
-    monkeypatch.setattr(analyst, "diagnose", stuck_once)
+    monkeypatch.setattr(analyst, "analyse", stuck_once)
     run = Replay(config())
     run.analyst = analyst.Analyst(config(), (), TimeLimit(3))
     first, second = run.verdicts(batched(slow_database(), "test"))

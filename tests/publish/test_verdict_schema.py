@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 import rootward
 from rootward.model.verdict import FINDINGS
-from rootward.publish.pages import table_csv
+from rootward.publish.pages.download import download_of
 from rootward.publish.verdict_schema import verdict_schema
 from tests.publish.pages.reports import named_everywhere, small_report
 
@@ -46,7 +46,7 @@ def test_the_demos_verdicts_are_valid():
 )
 def test_each_status_from_a_table_is_valid(status, shape, tmp_path):
     report, table = small_report(**shape), tmp_path / "table.csv"
-    table.write_bytes(table_csv(report.chart_data))
+    table.write_bytes(download_of(report).table.content)
     verdict = rootward.analyze(table, "web/request_seconds", report.verdict.onset).to_dict()
     assert verdict["status"] == status
     validator.validate(verdict)

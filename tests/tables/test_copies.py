@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rootward.api.analyze import explain
+from rootward.api.analyze import explain, inputs_of
+from rootward.model.extract import Question
 from rootward.model.naming import Naming
 from rootward.tables.loading import metrics_of
 from rootward.tables.table import Table
@@ -59,5 +60,5 @@ def test_the_outcome_may_name_a_replica_or_none(matchers):
     frame = pd.DataFrame({"time": TIMES, **pair(label, wait, wait, "wait_seconds")})
     loaded = metrics_of(Table(frame), Calendar(), Naming())
     outcome = loaded.as_held(f"wait_seconds{{{matchers}}}")
-    verdict = explain(loaded, outcome, TIMES[160], Calendar(), [], "auto", None)
+    verdict = explain(inputs_of(loaded, Question(outcome, TIMES[160]), []), Calendar()).diagnosis
     assert verdict.outcome.after == pytest.approx(2, rel=0.05)

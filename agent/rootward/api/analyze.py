@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 from msgspec.structs import asdict, replace
 
 from rootward.diagnose.evidence import MOST_EXAMPLES
-from rootward.diagnose.pipeline import Analysis, Inputs, analyse
+from rootward.diagnose.pipeline import Inputs, Result, analyse
 from rootward.model.errors import InputError, check_choice
 from rootward.model.extract import Question
 from rootward.model.methods import AncestorStep, Method
@@ -82,7 +82,7 @@ def inputs_of(
     return Inputs.of(window, replace(question, outcome=name), graph)
 
 
-def explain(inputs: Inputs, calendar: Calendar) -> Analysis:
+def explain(inputs: Inputs, calendar: Calendar) -> Result:
     start, first, last = inputs.question.start, inputs.window.times[0], inputs.window.times[-1]
     if start is not None and not first <= start <= last:
         raise InputError(
@@ -92,8 +92,8 @@ def explain(inputs: Inputs, calendar: Calendar) -> Analysis:
     return analyse(inputs)
 
 
-def verdict_of(analysis: Analysis, outcome: str, losses: Losses) -> Verdict:
-    diagnosis, last = analysis.diagnosis, analysis.inputs.window.times[-1]
+def verdict_of(result: Result, outcome: str, losses: Losses) -> Verdict:
+    diagnosis, last = result.diagnosis, result.inputs.window.times[-1]
     diagnosis = replace(diagnosis, skipped=(*diagnosis.skipped, *_skipped(losses)))
     return Verdict(
         id=f"{outcome}-{int(diagnosis.onset or last)}",

@@ -6,7 +6,7 @@ from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.output import Printer
 from rootward.cli.progress import progress
 from rootward.diagnose.extracts.reading import inputs_from
-from rootward.diagnose.pipeline import Analysis, Inputs
+from rootward.diagnose.pipeline import Inputs, Result
 from rootward.model.errors import InputError
 from rootward.model.extract import Question
 from rootward.model.naming import Naming
@@ -25,10 +25,10 @@ def run(arguments: Namespace) -> None:
         _check_file_options(arguments)
     loaded, outcome, inputs = (_downloaded if arguments.context else _given)(arguments, calendar)
     with progress(f"Analysing {len(loaded.window.series):,} series"):
-        analysis = explain(inputs, calendar)
-    verdict = verdict_of(analysis, outcome, loaded.losses)
+        result = explain(inputs, calendar)
+    verdict = verdict_of(result, outcome, loaded.losses)
     if arguments.report:
-        _write_report(arguments, loaded, analysis, verdict)
+        _write_report(arguments, loaded, result, verdict)
     Printer(arguments.json).send(verdict)
     for note in filter(None, [calendar.assumption, *loaded.losses.notes]):
         print(printable(note), file=sys.stderr if arguments.json else sys.stdout)
@@ -54,14 +54,18 @@ def _downloaded(arguments: Namespace, calendar: Calendar) -> tuple[LoadedMetrics
     for option in ("prometheus", "graph", "service_label", "decimal"):
         if getattr(arguments, option):
             raise InputError(f"--{option.replace('_', '-')} does not go with --context")
-    start = calendar.incident_start(arguments.incident_start)
+    try:
+        # As the table has it, whose times may be too small to pass for Unix seconds.
+        start: float | None = float(arguments.incident_start or "")
+    except ValueError:
+        start = calendar.incident_start(arguments.incident_start)
     question = Question(arguments.outcome, start, arguments.method, arguments.ancestors)
     inputs = inputs_from(read_bytes(arguments.file), read_bytes(arguments.context), question)
     return LoadedMetrics(inputs.window, Losses()), arguments.outcome, inputs
 
 
 def _write_report(
-    arguments: Namespace, loaded: LoadedMetrics, analysis: Analysis, verdict: Verdict
+    arguments: Namespace, loaded: LoadedMetrics, result: Result, verdict: Verdict
 ) -> None:
     from rootward.diagnose.chart_data import chart_data_of
     from rootward.diagnose.extracts.keeping import extract_of
@@ -71,8 +75,8 @@ def _write_report(
     files = filter(None, [arguments.file, arguments.graph, arguments.context])
     if arguments.report.exists() and any(map(arguments.report.samefile, files)):
         raise InputError(f"--report would overwrite the input {arguments.report}")
-    chart_data = chart_data_of(loaded.window, analysis.inputs.question.outcome, verdict)
-    report = Report(verdict, chart_data, extract_of(analysis))
+    chart_data = chart_data_of(loaded.window, result.inputs.question.outcome, verdict)
+    report = Report(verdict, chart_data, extract_of(result))
     arguments.report.write_text(report_page(report), encoding="utf-8")
 
 

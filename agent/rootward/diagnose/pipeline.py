@@ -63,7 +63,9 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Result:
+    """An analysis: what it was given, what it concluded, and what it saw on the way."""
+
     inputs: Inputs
     diagnosis: Diagnosis
     scene: Scene | None = None
@@ -90,20 +92,20 @@ def analyse(
     inputs: Inputs,
     moments: StoredMoments = _NONE_STORED,
     sampling_at: Callable[[float], Sampling] | None = None,
-) -> Analysis:
+) -> Result:
     """In a stream, `sampling_at` tells how the samples have arrived around a given onset."""
-    analysis = _ranked(inputs, moments)
-    diagnosis, context = analysis.diagnosis, inputs.context
+    result = _ranked(inputs, moments)
+    diagnosis, context = result.diagnosis, inputs.context
     if sampling_at and diagnosis.ranking:
         context = structs.replace(context, sampling=sampling_at(diagnosis.onset or 0))
     if not (context.sampling and diagnosis.ranking):
-        return analysis
+        return result
 
     def again(window: Window, start: float) -> Diagnosis:
         return _ranked(inputs.asking(window, start), moments).diagnosis
 
     checked = Unseen(inputs.window, context.sampling).checked(diagnosis, context.calls, again)
-    return Analysis(replace(inputs, context=context), checked, analysis.scene)
+    return Result(replace(inputs, context=context), checked, result.scene)
 
 
 def scene_of(
@@ -117,12 +119,12 @@ def scene_of(
     return _scene(Inputs.of(window, Question(outcome, start), graph, alert), _NONE_STORED)
 
 
-def _ranked(inputs: Inputs, moments: StoredMoments) -> Analysis:
+def _ranked(inputs: Inputs, moments: StoredMoments) -> Result:
     scene = _scene(inputs, moments)
     if isinstance(scene, Diagnosis):
-        return Analysis(inputs, scene)
+        return Result(inputs, scene)
     diagnosis = with_explained(conclude(scene, weights.shipped()), scene.incident, moments)
-    return Analysis(inputs, diagnosis, scene)
+    return Result(inputs, diagnosis, scene)
 
 
 def _scene(inputs: Inputs, moments: StoredMoments) -> Scene | Diagnosis:

@@ -38,8 +38,10 @@ class Unseen:
         self, diagnosis: Diagnosis, graph: Sequence[tuple[str, str]], diagnose: Diagnose
     ) -> Diagnosis:
         """`graph` holds (caller, callee) pairs."""
-        first, known = diagnosis.ranking[0], self._window.series
-        signals = dict(zip((s.name for s in known), kinds_of(known).signal.tolist(), strict=True))
+        first = diagnosis.ranking[0]
+        cited = {found.name for entry in diagnosis.ranking for found in entry.evidence}
+        known = (one for one in self._window.series if one.name in cited)
+        signals = {one.name: int(kinds_of([one]).signal[0]) for one in known}
         is_found = diagnosis.status == "found"
         if first.evidence and first.evidence[0].after is None:
             return self._with_silence_checked(diagnosis, signals) if is_found else diagnosis

@@ -17,8 +17,8 @@ from rootward.blankets.working_choice import choose_series
 from rootward.config.schema import Config
 from rootward.detect.watch import RECHECK_SECONDS, Incident
 from rootward.diagnose.chart_data import chart_data_of, continued
-from rootward.diagnose.extracts.keeping import extract_of, halved
-from rootward.diagnose.pipeline import Inputs, analyse
+from rootward.diagnose.extracts.keeping import extract_to_hold
+from rootward.diagnose.pipeline import Inputs, Result, analyse
 from rootward.diagnose.recovery import recovered_at
 from rootward.diagnose.relapse import find_relapse, names_another, without_earlier_outages
 from rootward.diagnose.sampling import sampling_of
@@ -136,9 +136,17 @@ class Analyst:
         moments = working_set.stored() if working_set else StoredMoments()
         inputs = Inputs.of(window, Question(outcome, relapse), self._graph, incident.opened)
         sampling_at = partial(sampling_of, window.times, view.series, job.timing, job.sources)
-        analysis = analyse(inputs, moments, sampling_at)
-        diagnosis = analysis.diagnosis
-        return diagnosis, chart_data_of(window, outcome, diagnosis), halved(extract_of(analysis))
+        result = analyse(inputs, moments, sampling_at)
+        diagnosis = result.diagnosis
+        return diagnosis, chart_data_of(window, outcome, diagnosis), self._extract(result)
+
+    def _extract(self, result: Result) -> Extract | None:
+        """A verdict without a download is better than none."""
+        try:
+            return extract_to_hold(result)
+        except Exception:
+            self._note_failure("keeping the data for a download")
+            return None
 
     def _follow(self, incident: Incident, view: ScopeView) -> Verdict | None:
         """Carries the charts on to the latest row. That is no news, so nothing is published."""

@@ -69,6 +69,8 @@ class Extract:
     """False for the rows of earlier incidents."""
     series: tuple[Series, ...]
     """In the order that the analysis had, which settles its ties."""
+    totals: int
+    """How many of the last series are sums of request rates, which stand in for those left out."""
     priority: Ints
     """The positions in `series`, from the outcome's to that of the one that matters least."""
     levels: Floats
@@ -78,4 +80,4 @@ class Extract:
     """How many series and rows the analysis had."""
 
     def values(self, series: Ints) -> Floats:
-        return np.add(self.differences[series], self.levels[series, None], dtype=np.float64)
+        return self.differences[series].astype(np.float64) + self.levels[series, None]

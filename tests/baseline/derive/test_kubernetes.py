@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rootward.baseline.derive import derived
-from rootward.baseline.derive.rollouts import rollouts_near
+from rootward.baseline.derive.rollouts import rollouts_in, rollouts_near
 from rootward.topology.topology import series_of
 from tests.support.cluster_streams import STEP, cluster
 from tests.support.streams import T, record, replayed
@@ -160,7 +160,7 @@ def test_a_rollout_is_from_a_containers_own_old_image():
             (AFTER, 1, "mail-5b7f5657f6-x2k4p", "", ""),
         ]
     )
-    found = rollouts_near(window, T + 82 * STEP)
+    found = rollouts_near(rollouts_in(window), window.times, T + 82 * STEP)
     assert {name: (one.before, one.after) for name, one in found.items()} == {
         "cart": ("cart:1", "cart:2"),
         "mail": ("7d9f8b6c5d", "5b7f5657f6"),

@@ -11,7 +11,9 @@ from msgspec.structs import asdict, replace
 
 from rootward.baseline.window import Window
 from rootward.diagnose.chart_data import chart_data_of
-from rootward.diagnose.pipeline import diagnose
+from rootward.diagnose.extracts.keeping import extract_of
+from rootward.diagnose.pipeline import Inputs, analyse
+from rootward.model.extract import Question
 from rootward.model.report import ChartData, Report
 from rootward.model.series import Series
 from rootward.model.verdict import Evidence, Rollout, Skipped, Verdict
@@ -32,10 +34,11 @@ def shop_report(scenario="slow-disk", seed=1, exporters=FEW_EXPORTERS):
 
 
 def report_of(window, outcome, start, graph=(), **fields):
-    diagnosis = diagnose(window, outcome, start=start, graph=graph)
+    result = analyse(Inputs.of(window, Question(outcome, start), graph))
+    diagnosis = result.diagnosis
     incident = {"id": "checkout-1", "revision": 1, "state": "firing", "slo": "checkout"}
     verdict = Verdict(**asdict(diagnosis) | incident | fields)
-    return Report(verdict, chart_data_of(window, outcome, diagnosis))
+    return Report(verdict, chart_data_of(window, outcome, diagnosis), extract_of(result))
 
 
 def small_report(
@@ -72,7 +75,7 @@ def named_everywhere(name):
     verdict = replace(
         report.verdict, ranking=(first, *others), skipped=skipped, confidence=0.9, **texts
     )
-    return Report(verdict, report.chart_data)
+    return replace(report, verdict=verdict)
 
 
 def verdict_from(command, folder):
@@ -85,7 +88,7 @@ def verdict_from(command, folder):
 def resolved(report):
     verdict = report.verdict
     ended = replace(verdict, state="resolved", resolved=verdict.onset + 1320, revision=2)
-    return Report(ended, report.chart_data)
+    return replace(report, verdict=ended)
 
 
 def shaped(values, onset_row, times=None, normal=None, metric="wait_seconds"):

@@ -6,26 +6,18 @@ import re
 import shlex
 import threading
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-import numpy as np
-from msgspec import structs
-
-from rootward.diagnose.extracts.context_file import context_json
 from rootward.diagnose.extracts.reading import inputs_from
 from rootward.diagnose.pipeline import analyse
-from rootward.model.extract import Extract, Question
+from rootward.model.extract import Extract
 from rootward.model.report import Report
 from rootward.model.verdict import Diagnosis, EntityKind, Verdict, VerdictStatus
-from rootward.publish.pages.table import column_names, rounded, table_csv
+from rootward.publish.pages.download_drafts import Draft, drafts_of
 
 log = logging.getLogger(__name__)
-
-MOST_BYTES = 2_700_000
-"""Of both files. In the page they take a third more."""
 
 
 class Answer(NamedTuple):
@@ -63,18 +55,12 @@ class Download:
     context: File
     command: list[str]
     """Its words, each quoted for a shell."""
-    shape: tuple[int, int]
-    whole: tuple[int, int]
-    """The series and rows of the analysis, of which the table has `shape`."""
+    series: int
+    rows: int
+    out_of: tuple[int, int] | None
+    """The series and rows of the analysis, unless the table has them all."""
     agrees: bool
     """Whether these very files, analysed again, gave the verdict's answer."""
-
-
-class _Draft(NamedTuple):
-    table: bytes
-    context: bytes
-    question: Question
-    series: int
 
 
 _made: WeakKeyDictionary[Extract, dict[tuple[str, Answer], Download | None]] = WeakKeyDictionary()
@@ -98,55 +84,19 @@ def download_of(report: Report) -> Download | None:
 def _checked(extract: Extract, verdict: Verdict) -> Download | None:
     """The first draft that agrees with the verdict, or else the first of all."""
     first = None
-    for draft in _drafts(extract, verdict):
-        if _answer_from(draft) == Answer.of(verdict):
-            return _download(draft, extract, verdict, agrees=True)
-        first = first or draft
-    return first and _download(first, extract, verdict, agrees=False)
-
-
-def _drafts(extract: Extract, verdict: Verdict) -> Iterator[_Draft]:
-    question, everything = extract.question, len(extract.series)
-    is_exact = extract.differences.dtype == np.float64
-    draft = _draft(extract, everything, exact=is_exact)
-    if _size(draft) > MOST_BYTES and is_exact:
-        draft = _draft(extract, everything)
-    while _size(draft) > MOST_BYTES:
-        if not (count := int(draft.series * 0.95 * MOST_BYTES / _size(draft))):
-            return
-        draft = _draft(extract, count)
-    yield draft
-    if question.start is None and verdict.onset is not None:
-        # A search among fewer series or rows can end at another onset.
-        yield draft._replace(question=structs.replace(draft.question, start=verdict.onset))
-
-
-def _draft(extract: Extract, count: int, exact: bool = False) -> _Draft:
-    """With this many series, the most telling on the left."""
-    chosen = extract.priority[:count]
-    series = [extract.series[at] for at in chosen.tolist()]
-    headers, values = column_names(series), extract.values(chosen)
-    table = table_csv(
-        extract.times, headers, values if exact else np.array([*map(rounded, values)])
-    )
-    columns = {headers[at]: series[at] for at in np.argsort(chosen).tolist()}
-    context = context_json(extract.context, columns, extract.times, extract.normal)
-    return _Draft(table, context, structs.replace(extract.question, outcome=headers[0]), count)
-
-
-def _size(draft: _Draft) -> int:
-    return len(draft.table) + len(draft.context)
-
-
-def _answer_from(draft: _Draft) -> Answer | None:
     try:
-        return Answer.of(analyse(inputs_from(draft.table, draft.context, draft.question)).diagnosis)
+        for draft in drafts_of(extract, verdict.onset):
+            first = first or draft
+            again = analyse(inputs_from(draft.table, draft.context, draft.question))
+            if Answer.of(again.diagnosis) == Answer.of(verdict):
+                return _download(draft, extract, verdict, agrees=True)
     except Exception:
-        log.exception("checking a report's download failed")
-        return None
+        # The rest of the page matters more.
+        log.exception("making the download of %s failed", verdict.id)
+    return _download(first, extract, verdict, agrees=False) if first else None
 
 
-def _download(draft: _Draft, extract: Extract, verdict: Verdict, agrees: bool) -> Download:
+def _download(draft: Draft, extract: Extract, verdict: Verdict, agrees: bool) -> Download:
     stem = f"incident-{re.sub(r'[^A-Za-z0-9]+', '-', verdict.id)[-60:].strip('-')}"
     table = File(f"{stem}.csv", "text/csv", draft.table)
     context = File(f"{stem}-context.json", "application/json", draft.context)
@@ -159,5 +109,5 @@ def _download(draft: _Draft, extract: Extract, verdict: Verdict, agrees: bool) -
         words += ["--method", question.method]
     if question.ancestors:
         words += ["--ancestors", question.ancestors]
-    shape = draft.series, len(extract.times)
-    return Download(table, context, [*map(shlex.quote, words)], shape, extract.whole, agrees)
+    command, out_of = [*map(shlex.quote, words)], None if draft.is_whole else extract.whole
+    return Download(table, context, command, draft.series, draft.rows, out_of, agrees)

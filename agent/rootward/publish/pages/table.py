@@ -13,9 +13,6 @@ from rootward.model.series import NAME, Series
 from rootward.publish.text.verdict import printable
 from rootward.topology.topology import series_of
 
-_DIGITS = 4
-"""Kept of a series' usual variation, however large its level."""
-
 
 def table_csv(times: Floats, headers: Sequence[str], values: Floats) -> bytes:
     """`time` in Unix seconds, then a column for each of the `[series, row]` values."""
@@ -61,13 +58,13 @@ def _labelled(series: Series, **extra: str) -> str:
     return f"{{{NAME}{name_pair},{written(labels).removeprefix('{')}"
 
 
-def rounded(values: Floats) -> Floats:
-    """Most digits of a measurement are noise, and would double the file."""
+def rounded(values: Floats, digits: int) -> Floats:
+    """To this many digits of the series' usual variation, however large its level."""
     finite = values[np.abs(values) < LARGEST_VALUE]
     steps = np.abs(np.diff(finite))
     if not steps.any():
         return values
-    decimals = _DIGITS - 1 - int(np.floor(np.log10(np.quantile(steps[steps > 0], 0.25))))
+    decimals = digits - 1 - int(np.floor(np.log10(np.quantile(steps[steps > 0], 0.25))))
     if decimals > 20:
         return values
     with np.errstate(over="ignore"):
