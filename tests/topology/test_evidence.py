@@ -24,6 +24,8 @@ RAW = 'http_requests_total{service="cart"}'
         ('kafka_consumergroup_current_offset{consumergroup="cart"}', "an offset"),
         ('kube_configmap_metadata_resource_version{configmap="root-ca"}', "no known workload"),
         ('scrape_duration_seconds{job="redis-exporter"}', "about the monitoring"),
+        ('redis_latency_percentiles_usec{cmd="config|get",job="redis"}', "about the monitoring"),
+        ('redis_latency_percentiles_usec{cmd="get",job="redis"}', None),
         ('scrape_duration_seconds{job="cart"}', None),
         ('service:http_requests:rate5m{service="db"}', None),
         ('service:failures:ratio1h{service="db"}', None),

@@ -1087,6 +1087,8 @@ known:
 
     redis_commands(_processed)?_total: [counter, load, any, Commands]
     redis_commands_duration_seconds_total: [counter, latency, up, Time in commands]
+    # The exporter's own commands. Redis never forgets a slow one, so it would pass for a lasting change.
+    redis_latency_percentiles_usec cmd=(client|command|config|info|latency|slowlog)(\|.*)?: [histogram, bookkeeping, any, Time of the exporter's commands]
     redis_(commands_latencies|latency_percentiles)_usec: [histogram, latency, up, Command time]
     redis_(last_slow_execution|latency_spike)_duration_seconds|redis_slowlog_length: [gauge, latency, up, Slow commands]
     redis_(commands_(failed|rejected)_calls|errors|acl_access_denied_\w+)_total|redis_(total|unexpected)_error_replies: [counter, errors, up, Error replies]
