@@ -8,8 +8,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import rootward
-from rootward.model.verdict import FINDINGS
 from rootward.publish.pages import table_csv
+from rootward.publish.text.findings import FINDINGS
 from rootward.publish.verdict_schema import verdict_schema
 from tests.publish.pages.reports import named_everywhere, small_report
 

@@ -26,6 +26,7 @@ def visit(browser, url, width=PHONE, scheme="light", **options):
         page, requests, errors = context.new_page(), [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", errors.append)
         page.goto(url)
         yield page
         assert [asked for asked in requests if not asked.startswith("data:")] == [url]

@@ -57,7 +57,11 @@ class Slo(Section, frozen=True, kw_only=True):
     @property
     def limits(self) -> Objective:
         return Objective(
-            percent=self.objective, under=self.under, above=self.above, below=self.below
+            percent=self.objective,
+            under=self.under,
+            histogram=self.series.name if self.series and self.under else None,
+            above=self.above,
+            below=self.below,
         )
 
     def _expect(self, purpose: str, required: set[str], optional: set[str]) -> None:

@@ -1,6 +1,6 @@
-"""Picks from a window the few series that a report shows and offers."""
+"""Picks from a window the few series that a report draws."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,33 +8,21 @@ import numpy as np
 from rootward.baseline.derive import derived
 from rootward.baseline.window import Window
 from rootward.model.report import ChartData
-from rootward.model.series import Signal
-from rootward.model.verdict import Diagnosis, Verdict
-from rootward.topology.kinds import kinds_of
+from rootward.model.verdict import Diagnosis, Evidence, Verdict
 
-MOST_SERIES = 80
+_FEW_SERIES = 800
 
 
 def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartData:
     """`window` and `outcome` are as they were given to `diagnose`."""
-    comparable = derived(_of_services_in(diagnosis, window, outcome), [outcome])
-    cited = [evidence.name for entry in diagnosis.ranking for evidence in entry.evidence]
-    # The evidence for a node or a zone can be derived from series of services that aren't listed.
-    if not {series.name for series in comparable.series}.issuperset(cited):
+    cited = [*_cited(diagnosis)]
+    names = dict.fromkeys([outcome, *(evidence.name for evidence in cited)])
+    comparable = derived(_of_services_in(cited, window, outcome), [outcome])
+    # A derived series can be made from those of a service that is not cited.
+    if not {series.name for series in comparable.series}.issuperset(names):
         comparable = derived(window, [outcome])
-    places = {name: place for place, name in enumerate(dict.fromkeys([outcome, *cited]))}
-    ranks = {entry.service: rank for rank, entry in enumerate(diagnosis.ranking)}
-
-    rates = _request_rates(
-        comparable, {*ranks, *(s.service for s in comparable.series if s.name == outcome)}
-    )
-
-    def priority(position: int) -> tuple[int, bool, int]:
-        series = comparable.series[position]
-        place, rank = places.get(series.name, len(places)), ranks.get(series.service, len(ranks))
-        return place, position not in rates, rank
-
-    chosen = sorted(range(len(comparable.series)), key=priority)[:MOST_SERIES]
+    positions = {series.name: at for at, series in enumerate(comparable.series)}
+    chosen = [positions[name] for name in names if name in positions]
     series = tuple(comparable.series[at] for at in chosen)
     return ChartData(window.times, series, comparable.read(np.array(chosen)), window.normal)
 
@@ -58,23 +46,19 @@ def continued(chart_data: ChartData, window: Window, verdict: Verdict) -> ChartD
     )
 
 
-def _request_rates(window: Window, services: Container[str]) -> set[int]:
-    """The busiest of each service. They show who serves the outcome's visitors, and who doesn't."""
-    is_wanted = np.array([series.service in services for series in window.series])
-    rates = np.flatnonzero(is_wanted & (kinds_of(window.series).signal == Signal.REQUESTS))
-    totals = np.nansum(window.read(rates), axis=1)
-    return set({window.series[at].service: at for at in rates[totals.argsort()].tolist()}.values())
+def _cited(diagnosis: Diagnosis) -> Iterator[Evidence]:
+    for entry in diagnosis.ranking:
+        for evidence in (*entry.evidence, *entry.path_evidence):
+            yield from (evidence, *evidence.alike, *evidence.siblings)
 
 
-def _of_services_in(diagnosis: Diagnosis, window: Window, outcome: str) -> Window:
+def _of_services_in(cited: list[Evidence], window: Window, outcome: str) -> Window:
     """Spares deriving the series of a whole cluster again."""
-    if len(window.series) <= 10 * MOST_SERIES:
+    if len(window.series) <= _FEW_SERIES or all(one.name != outcome for one in window.series):
         return window
-    cited = {outcome} | {found.name for entry in diagnosis.ranking for found in entry.evidence}
-    services = {entry.service for entry in diagnosis.ranking}
-    services |= {series.service for series in window.series if series.name in cited}
-    if not any(series.name == outcome for series in window.series):
-        return window
+    names = {outcome, *(evidence.name for evidence in cited)}
+    services = {evidence.service for evidence in cited}
+    services |= {series.service for series in window.series if series.name in names}
     kept = np.flatnonzero([series.service in services for series in window.series])
     return replace(
         window,

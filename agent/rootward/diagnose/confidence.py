@@ -85,5 +85,10 @@ def doubted(diagnosis: Diagnosis, reason: str) -> Diagnosis:
     )
     confidence = round(DOUBTED * (diagnosis.confidence or 0), 2)
     return replace(
-        diagnosis, status="inconclusive", reason=reason, confidence=confidence, ranking=ranking
+        diagnosis,
+        status="inconclusive",
+        reason=reason,
+        needs="later_samples",
+        confidence=confidence,
+        ranking=ranking,
     )

@@ -8,9 +8,9 @@ import numpy as np
 from rootward.baseline.moments import StoredMoments
 from rootward.diagnose.incident import Incident
 from rootward.diagnose.outcome_model import explained_part
-from rootward.diagnose.reasons import shortened
 from rootward.diagnose.screen import CLEAR
 from rootward.model.arrays import Ints
+from rootward.model.brevity import shortened
 from rootward.model.verdict import Diagnosis
 
 MOST_SERIES, MOST_FROM_WORKING_SET = 128, 32
@@ -25,13 +25,14 @@ def with_explained(diagnosis: Diagnosis, incident: Incident, moments: StoredMome
     explained = explained_part(incident, _predictors(incident, diagnosis, moments), blamed)
     if explained is None or _understates(explained, diagnosis, incident):
         return diagnosis
-    reason = diagnosis.reason
+    reason, needs = diagnosis.reason, diagnosis.needs
     if explained < LITTLE and incident.screened.outcome_changed:
         reason = (
             "The other series explain little of the outcome's change, so the cause is in "
             f"{shortened(front)} itself or is not monitored."
         )
-    return msgspec.structs.replace(diagnosis, explained=explained, reason=reason)
+        needs = "more_metrics"
+    return msgspec.structs.replace(diagnosis, explained=explained, reason=reason, needs=needs)
 
 
 def _understates(explained: float, diagnosis: Diagnosis, incident: Incident) -> bool:

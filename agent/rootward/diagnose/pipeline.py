@@ -15,10 +15,10 @@ from rootward.diagnose.conclusion import conclude
 from rootward.diagnose.coverage import with_explained
 from rootward.diagnose.explained import explained_in
 from rootward.diagnose.incident import Incident
-from rootward.diagnose.reasons import shortened
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.split import Split
 from rootward.diagnose.structure import learned_structure
+from rootward.model.brevity import shortened
 from rootward.model.errors import InputError, suggest
 from rootward.model.methods import AncestorStep, Method
 from rootward.model.verdict import Diagnosis

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from rootward.diagnose.candidates.services import clearly_changed
 from rootward.diagnose.evidence import MOST_EXAMPLES
 from rootward.diagnose.incident import Incident
-from rootward.model.verdict import RankedService
+from rootward.model.brevity import shortened
+from rootward.model.verdict import Need, RankedService
 from rootward.topology.placement import reporter_of
 
-LONGEST_NAME = 80
-"""In a sentence. The ranking has the whole name."""
 RIVAL = 0.4
 """The part of the first entry's score from which another is worth naming beside it."""
 
@@ -24,23 +23,30 @@ def why_found(incident: Incident, ranking: Sequence[RankedService]) -> str:
     return reason + "."
 
 
-def why_inconclusive(incident: Incident, ranking: Sequence[RankedService], few_rows: bool) -> str:
+def why_inconclusive(
+    incident: Incident, ranking: Sequence[RankedService], few_rows: bool, knows_calls: bool
+) -> tuple[str, Need]:
+    """Also what would settle it."""
     outcome = incident.series[incident.outcome]
     if not incident.screened.outcome_changed:
-        name = shortened(outcome.name)
-        return f"{name} is not clearly different from normal, so there is nothing to explain."
+        name = shortened(outcome.name.removeprefix("slo:"))
+        reason = f"{name} is not clearly different from normal, so no change can be tied to it."
+        return reason, "clearer_change"
     if not ranking:
-        return "The outcome changed, but no other series did; the cause may not be measured."
+        reason = "The outcome changed, but no other series did; the cause may not be measured."
+        return reason, "more_metrics"
     first, name = ranking[0], _subject(ranking[0])
     rivals = [one.service for one in ranking if one.score >= RIVAL * first.score]
     if not clearly_changed(incident).any():
-        return "The outcome changed, but nothing else clearly changed with it."
+        return "The outcome changed, but nothing else clearly changed with it.", "more_metrics"
+    need: Need = "history" if few_rows else "more_metrics" if knows_calls else "call_graph"
     if len(rivals := [*dict.fromkeys(rivals)]) > 1:
-        return f"{listed(rivals)} changed about equally, and the metrics can't tell which is first."
+        tie = "changed about equally, and the metrics can't tell which is first"
+        return f"{listed(rivals)} {tie}.", need
     if first.service == outcome.service and first.kind == "service":
-        return f"The change shows mainly in {name} itself, with no sign of why."
+        return f"The change shows mainly in {name} itself, with no sign of why.", "more_metrics"
     lack = "there is too little history" if few_rows else "the evidence is too weak"
-    return f"{name} is the likeliest cause, but {lack} to be sure."
+    return f"{name} is the likeliest cause, but {lack} to be sure.", need
 
 
 def listed(services: Sequence[str]) -> str:
@@ -48,10 +54,6 @@ def listed(services: Sequence[str]) -> str:
     if len(services) > len(names):
         names.append(f"{len(services) - len(names)} more")
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-
-
-def shortened(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
 
 
 def _subject(entry: RankedService) -> str:

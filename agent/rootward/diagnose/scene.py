@@ -28,6 +28,7 @@ class Scene:
     trail: Trail
     structure: Explanation
     rollouts: Mapping[str, Rollout]
+    placement: Placement
     candidates: list[Candidate]
 
     @classmethod
@@ -46,7 +47,7 @@ class Scene:
         candidates += load_candidates(incident, traffic, troubled)
         if placement.is_known:
             candidates += Places(incident, placement).candidates(troubled)
-        return cls(incident, explained, traffic, trail, structure, rollouts, candidates)
+        return cls(incident, explained, traffic, trail, structure, rollouts, placement, candidates)
 
 
 def _troubled(trail: Trail) -> list[int]:

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from rootward.baseline.timing import Timing
 from rootward.baseline.window import Window
 from rootward.diagnose.confidence import doubted
-from rootward.diagnose.reasons import listed, shortened
+from rootward.diagnose.reasons import listed
 from rootward.model.arrays import Floats, Ints
+from rootward.model.brevity import shortened
 from rootward.model.series import Series, Signal
 from rootward.model.verdict import Diagnosis, RankedService
 from rootward.topology.kinds import kinds_of

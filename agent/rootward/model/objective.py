@@ -10,6 +10,8 @@ class Objective(Struct, frozen=True, kw_only=True):
     """The percentage of events that must be good, such as 99.9."""
     under: float | None = None
     """With `percent`: the longest that a good request takes, in its histogram's unit."""
+    histogram: str | None = None
+    """With `under`: the name of that histogram."""
     above: float | None = None
     """A higher value is a breach."""
     below: float | None = None

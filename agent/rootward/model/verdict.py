@@ -11,27 +11,9 @@ VerdictStatus = Literal["found", "inconclusive", "insufficient_data"]
 Role = Literal["cause", "suspect", "symptom", "bystander"]
 State = Literal["firing", "resolved"]
 EntityKind = Literal["service", "node", "zone", "dependency", "traffic"]
+Need = Literal["call_graph", "history", "later_samples", "more_metrics", "clearer_change"]
 
 AT_OR_BEHIND = "at_or_behind"
-FINDINGS = {
-    "rollout": "a new version is at fault",
-    "config_change": "its configuration changed",
-    "oom_kill": "it is being killed for lack of memory",
-    "crash_loop": "it keeps crashing",
-    "down": "it is down",
-    "cpu_throttling": "its CPU is throttled",
-    "saturation": "it is short of a resource",
-    "memory_leak": "it is running out of memory",
-    "cache_misses": "its cache is missing",
-    "lock_contention": "it is waiting for locks",
-    "pool_exhausted": "its pool is exhausted",
-    "noisy_neighbour": "it is taking its node from its neighbours",
-    "network": "its network is losing packets",
-    "retry_storm": "it is flooding its callees with calls",
-    "traffic_surge": "it gets far more requests than usual",
-    AT_OR_BEHIND: "the trouble starts here or in something unmonitored behind it",
-}
-"""Each finding, and what it says of an entity."""
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -50,6 +32,15 @@ class Evidence(Struct, frozen=True, kw_only=True):
     onset: float | None = None
     """When this series began to change, in Unix seconds, which may be before the outcome did.
     Null if that is not known."""
+    title: str | None = None
+    """What it measures, for people, with only the labels that tell it from the entity's others."""
+    service: str | None = None
+    """The service, dependency or node that it is about."""
+    alike: tuple["Evidence", ...] = ()
+    """For the first entry and other causes: the same measurement on a few more of its pods or
+    nodes, where it changed too."""
+    siblings: tuple["Evidence", ...] = ()
+    """Where a node, zone or pod is blamed: the same measurement elsewhere, the worst few."""
 
 
 class Rollout(Struct, frozen=True, kw_only=True):
@@ -83,6 +74,10 @@ class RankedService(Struct, frozen=True, kw_only=True):
     """Its own name, then the services up to the outcome's; empty if the links are not known.
     After a node or zone comes a service that it affects, so that step is not a call."""
     rollout: Rollout | None = None
+    pods: int | None = None
+    """For the first entry and other causes: on how many pods its first series changed."""
+    path_evidence: tuple[Evidence, ...] = ()
+    """For a cause: a series of each monitored service between it and the outcome's."""
 
 
 class Skipped(Struct, frozen=True, kw_only=True):
@@ -108,6 +103,10 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     explained: float | None = None
     """From 0 to 1: the part of the outcome's change that the other series predict, by how they
     relate to it in normal times. Null where that can't be estimated."""
+    needs: Need | None = None
+    """What is likeliest to settle a verdict that names no cause."""
+    normal_until: float | None = None
+    """The time of the baseline's last row. Rows just before the onset may be bad already."""
 
 
 class Verdict(Diagnosis, frozen=True, kw_only=True):

@@ -15,9 +15,8 @@ from tests.publish.pages.reports import (
     resolved,
     shop_report,
     small_report,
-    verdict_from,
 )
-from tests.support.browser import DESKTOP, PHONE, chromium, visit
+from tests.support.browser import DESKTOP, PHONE, visit
 
 pytestmark = [pytest.mark.process, pytest.mark.xdist_group("browser")]
 
@@ -54,22 +53,6 @@ PAGES = {
 }
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    def shown(html, **options):
-        path = tmp_path / "page.html"
-        path.write_text(html, "utf-8")
-        return visit(browser, path.as_uri(), **options)
-
-    return shown
-
-
 def luminance(colour):
     channels = [int(part) / 255 for part in colour[4:-1].split(",")]
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
@@ -91,7 +74,7 @@ def test_a_phones_first_screen_has_the_answer_and_its_evidence_without_script(sh
         for part in (page.locator(".cause figcaption").first, page.locator(".cause .chart").first):
             box = part.bounding_box()
             assert box["y"] + box["height"] < 740
-        bystander = page.locator("details").last
+        bystander = page.locator("details:has(.chart)").last
         assert not bystander.locator(".chart").is_visible()
         bystander.locator("summary").click()
         assert bystander.locator(".chart").is_visible()
@@ -100,7 +83,7 @@ def test_a_phones_first_screen_has_the_answer_and_its_evidence_without_script(sh
 @pytest.mark.parametrize("name", ["markup", "index of markup"])
 def test_names_stay_text_even_without_the_policy(show, name):
     with show(PAGES[name](), bypass_csp=True) as page:
-        assert page.locator("script, img").count() == 0
+        assert page.locator("main script, head script, img").count() == 0
         assert page.title().endswith("Rootward")
         assert MARKUP[:50] in page.locator("main").inner_text()
 
@@ -146,13 +129,7 @@ def served_report():
         server.shutdown()
 
 
-@pytest.mark.parametrize("served", [False, True])
-def test_the_download_and_its_command_name_the_same_cause(show, browser, request, tmp_path, served):
-    url = served and request.getfixturevalue("served_report")
-    with visit(browser, url) if served else show(PAGES["demo"]()) as page:
-        for name in ("Download the table", "Download the calls"):
-            with page.expect_download() as download:
-                page.get_by_role("link", name=name).click()
-            download.value.save_as(tmp_path / download.value.suggested_filename)
-        verdict = verdict_from(page.get_by_label("Command").inner_text(), tmp_path)
-    assert (verdict["status"], verdict["ranking"][0]["service"]) == ("found", "orders-db")
+def test_the_policy_in_the_header_lets_the_script_run(browser, served_report):
+    with visit(browser, served_report) as page:
+        page.locator(".chart").first.focus()
+        assert "UTC" in page.locator(".readout").first.inner_text()

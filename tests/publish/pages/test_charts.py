@@ -58,7 +58,7 @@ def test_the_band_of_a_series_that_moved_early_ends_at_its_own_onset():
     values = np.random.default_rng(0).normal(1, 0.01, 200) + (np.arange(200) >= 150)
     report = shaped(values, 190)
     early = replace(report.verdict.outcome, onset=START + 15 * 150)
-    low, high = SeriesCharts(report.chart_data, report.verdict).chart(early).band
+    low, high = outcome_chart(replace(report, verdict=replace(report.verdict, outcome=early))).band
     assert high - low < 0.1
 
 

@@ -12,14 +12,14 @@ from tests.support.notifying import found, ranked
 
 
 def words(report):
-    body = report_page(report).partition("<body>")[2]
+    body = report_page(report).partition("<body>")[2].partition("<script>")[0]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
 
 
 def test_the_verdict_comes_first_with_figures_in_human_units():
     assert re.match(
-        r"Rootward Firing checkout-latency Look at orders-db orders-db is the likely cause: "
-        r"pg_stat_database_blk_read_time\S* rose from .+? Outcome checkout-latency "
+        r"Rootward Firing checkout-latency Look at orders-db orders-db is held up by its disk .+? "
+        r"Outcome checkout-latency The SLO is at most 300 ms. "
         r"request_seconds [\d.]+ ms → [\d.]+ ms",
         words(shop_report()),
     )
@@ -56,7 +56,7 @@ def test_without_a_cause_no_service_is_singled_out(status, heading):
 def test_a_resolved_incident_says_so():
     text = words(resolved(small_report()))
     assert "Resolved, and traced to db" in text
-    assert "Lasted 22 min" in text
+    assert "Alert lasted 19 min" in text
     assert not re.search("Firing|Look at", text)
     assert "Resolved, with no cause found" in words(resolved(small_report(fault=0)))
 
@@ -78,12 +78,12 @@ def test_without_data_the_figures_remain():
         ("db", (), ["db", "Links not known"]),
         ("web", (), ["web"]),
         ("db", ("db", "api", "web"), ["db", "api"]),
-        ("db", ("db", *"abcdefgh", "web"), ["db", *"abcd", "3 more services", "h"]),
+        ("db", ("db", *"abcdefghijklmn", "web"), ["db", *"abcdefghij", "3 more services", "n"]),
     ],
 )
 def test_the_path_claims_only_known_links(service, path, shown):
     verdict = small_report().verdict
-    steps = steps_from(replace(verdict.ranking[0], service=service, path=path), verdict, "web")
+    steps = steps_from(replace(verdict.ranking[0], service=service, path=path), verdict)
     assert [step.name for step in steps] == [*shown, "checkout"]
 
 
@@ -91,14 +91,14 @@ def test_each_step_shows_the_series_of_its_own_entry_when_two_share_a_name():
     traffic = ranked("api", series="requests", kind="traffic", path=("api", "web"))
     db, api = ranked("db", path=("db", "api", "web")), ranked("api", "symptom", "latency")
     verdict = found(ranking=(db, api, traffic))
-    assert steps_from(db, verdict, "web")[1].evidence.series == "latency"
-    first = steps_from(traffic, found(ranking=(traffic, api)), "web")[0]
+    assert steps_from(db, verdict)[1].evidence.series == "latency"
+    first = steps_from(traffic, found(ranking=(traffic, api)))[0]
     assert (first.name, first.evidence.series) == ("traffic into api", "requests")
 
 
 def test_a_node_is_not_taken_for_the_outcomes_service_of_the_same_name():
     node = ranked("web", kind="node")
-    steps = steps_from(node, found(ranking=(node,)), "web")
+    steps = steps_from(node, found(ranking=(node,)))
     assert [step.name for step in steps] == ["node web", "Links not known", "checkout"]
 
 
@@ -108,7 +108,7 @@ def test_size_does_not_grow_with_names_or_services():
     page = report_page(
         Report(replace(report.verdict, ranking=report.verdict.ranking + others), None)
     )
-    assert len(page) < 200_000
+    assert len(page) < 600_000
     assert "ranks 978 more services" in page
 
 

@@ -57,9 +57,10 @@ def test_a_message_leads_with_the_cause_and_gives_the_evidence(chat):
     with outbox_for(**chat.config) as outbox:
         deliver(outbox, found(cause="db", ranking=(cause, ranked("orders", "symptom"))))
     (text,) = chat.texts()
-    assert text.removeprefix("🔴 ").splitlines()[:9] == [
+    assert text.removeprefix("🔴 ").splitlines()[:10] == [
         "Look at db (pod db-2): checkout is firing",
-        "db changed on its own.",
+        "db is the first place to show the trouble (since 23:59 UTC).",
+        "Next: Its metrics don't show why. Check its logs, and anything unmonitored that it calls.",
         "Cause: db, pod db-2",
         "• disk_wait_seconds 2 ms → 140 ms",
         "• Explains 88% of the change",
@@ -92,7 +93,7 @@ def test_thirty_slos_make_one_message_and_one_resolution_through_failures(chat):
     assert "Look at orders-db: 30 SLOs are firing" in opening
     assert "slo-08 and 21 more" in opening
     assert "Resolved: 30 SLOs, traced to orders-db" in closing
-    assert "after 21 min" in closing
+    assert "after an alert of 20 min" in closing
 
 
 @pytest.mark.parametrize("name", [HOSTILE, "&" * 4000, "😀" * 4000, "\x00\ud7ff" * 2000, ""])

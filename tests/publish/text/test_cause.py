@@ -8,9 +8,10 @@ import pytest
 from msgspec.structs import replace
 
 from rootward.model.report import Report
-from rootward.model.verdict import FINDINGS, Verdict
+from rootward.model.verdict import Verdict
 from rootward.publish.pages import index_page, report_page
 from rootward.publish.sinks.wording import Name, findings
+from rootward.publish.text.findings import FINDINGS
 from rootward.publish.text.verdict import as_text
 from tests.support.notifying import MARKUP, T, ended, found, ranked, unsure
 
@@ -28,7 +29,9 @@ def chat(verdict):
 
 
 def words(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2])).split())
+    return " ".join(
+        html.unescape(re.sub(r"<[^>]*>", "", re.split("<body>|<script>", page)[1])).split()
+    )
 
 
 def report(verdict):
@@ -80,10 +83,37 @@ def test_lesser_entries_have_their_kind_too(show):
 
 @everywhere
 def test_the_finding_slice_and_confidence_are_said(show):
-    text = show(blaming(finding="oom_kill", slice={"tenant": "acme", "route": "/pay"}))
-    assert FINDINGS["oom_kill"] in text
+    text = show(blaming(finding="oom_kill", pods=3, slice={"tenant": "acme", "route": "/pay"}))
+    assert "x is being OOM-killed (3 pods, since 23:59 UTC)." in text
     assert '{route="/pay",tenant="acme"}' in text
-    assert re.search("Confidence:? 93%", text)
+    assert re.search(r"Confidence:? high \(93%\)", text)
+
+
+@in_full
+@pytest.mark.parametrize("finding", FINDINGS)
+def test_each_finding_has_one_next_step_while_it_fires(show, finding):
+    step = f"Next: {FINDINGS[finding].next_step}"
+    assert show(blaming(finding=finding)).count(step) == 1
+    assert "Next:" not in show(ended(blaming(finding=finding)))
+
+
+@everywhere
+def test_the_outage_is_told_from_its_alert(show):
+    text = show(ended(found(recovered=T + 240)))
+    assert re.search("utage (of|lasted) 5 min.*lert (of|lasted) 20 min", text)
+
+
+@in_full
+def test_a_series_goes_by_its_title(show):
+    text = show(with_evidence(series='requests{a="b"}', title="Requests (code=503)"))
+    assert "Requests (code=503)" in text
+    assert 'a="b"' not in text
+
+
+@everywhere
+def test_long_names_that_differ_in_the_middle_stay_different(show):
+    east, west = (f"{'a' * 300}{middle}{'z' * 300}" for middle in ("east", "west"))
+    assert show(found(cause=east)) != show(found(cause=west))
 
 
 @everywhere
@@ -93,27 +123,27 @@ def test_a_finding_from_a_later_release_is_shown_by_its_name(show):
 
 @everywhere
 def test_only_a_cause_is_said_to_be_where_the_trouble_starts(show):
-    starts = FINDINGS["at_or_behind"]
+    starts = FINDINGS["at_or_behind"].state
     assert show(found(confidence=0.9)).count(starts) == 1
     assert starts not in show(unsure(confidence=0.3))
 
 
 @everywhere
 def test_the_confidence_claims_neither_certainty_nor_a_cause_that_was_not_found(show):
-    assert re.search("Confidence:? 99%", show(blaming(confidence=0.999)))
-    assert re.search("Confidence:? 0% in the best lead", show(unsure(confidence=0)))
+    assert re.search(r"Confidence:? very high \(99%\)", show(blaming(confidence=0.999)))
+    assert re.search(r"Confidence:? too low to name a cause \(0% in", show(unsure(confidence=0)))
 
 
 @everywhere
 def test_a_verdict_from_an_earlier_release_claims_nothing_new(show):
     text = show(msgspec.json.decode(STORED_WITHOUT_KINDS, type=Verdict))
     assert "ook at db" in text
-    assert not re.search("confidence|finding|confined|began|none", text, re.IGNORECASE)
+    assert not re.search(r"confidence|finding|confined|began|none\b(?! of)", text, re.IGNORECASE)
 
 
 @in_full
 @pytest.mark.parametrize(
-    ("onset", "said"), [(T - 660, ["10 min before"]), (T - 30, ["30 s after"]), (T - 60, [])]
+    ("onset", "said"), [(T - 660, ["10 min before"]), (T - 15, ["45 s after"]), (T - 45, [])]
 )
 def test_a_series_own_onset_is_given_where_it_differs(show, onset, said):
     assert re.findall("began (.*?) the outcome", show(with_evidence(onset=onset))) == said

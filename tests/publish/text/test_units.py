@@ -14,6 +14,10 @@ from rootward.publish.text.units import change, quantity
         (1.5, "process_cpu_seconds_total", True, "1.5 cores"),
         (1234.5, 'request_seconds_count{path="/bytes"}', True, "1,234/s"),
         (0, "queue_depth", False, "0"),
+        (0.9999, "success_ratio", False, "99.99%"),
+        (99.999, "availability", False, "99.999"),
+        (0.99999999, "success_ratio", False, "100%"),
+        (0.9, "node_pressure_cpu_waiting_seconds_total", True, "900 ms/s"),
         (None, "up", False, "no data"),
     ],
 )

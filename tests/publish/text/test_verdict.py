@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from msgspec.structs import replace
 
@@ -8,9 +10,18 @@ from rootward.publish.text.verdict import as_text
 from tests.support.streams import replayed, slow_database
 
 
-@pytest.mark.parametrize(("explained", "shown"), [(0.87, True), (0.1, False), (None, False)])
-def test_every_rendering_says_how_much_the_other_series_account_for(explained, shown):
-    verdict = replace(replayed(slow_database())[1][-1], explained=explained)
+@pytest.mark.parametrize(
+    ("status", "explained", "said"),
+    [
+        ("inconclusive", 0.87, ["about 90%"]),
+        ("inconclusive", 1, ["nearly all"]),
+        ("inconclusive", 0.1, []),
+        ("inconclusive", None, []),
+        ("found", 0.87, []),
+    ],
+)
+def test_how_much_the_series_explain_is_said_only_without_a_cause(status, explained, said):
+    verdict = replace(replayed(slow_database())[1][-1], status=status, explained=explained)
     chat = " ".join(findings([verdict], lambda _: None).plain_lines())
     for text in (as_text(verdict), chat, report_page(Report(verdict, None))):
-        assert ("account for about 90%" in text, "account for" in text) == (shown, shown)
+        assert re.findall("series explain (.*) of the change", text) == said

@@ -23,8 +23,7 @@ class Contrast:
         symptoms = np.isin(incident.kinds.signal, (Signal.LATENCY, Signal.ERRORS))
         for at in np.flatnonzero(symptoms & incident.screened.judged).tolist():
             if places[at]:
-                one = incident.series[at]
-                alike[reporter_of(one), one.service, one.caller, _unplaced(one)].append(at)
+                alike[measured_alike(incident.series[at])].append(at)
         is_sure = sureness(incident.size * incident.follows) * incident.is_worse > 0.5
         self._views: defaultdict[str, list[list[int]]] = defaultdict(list)
         """By service, each symptom that it has, as the series of its pods from the most hurt."""
@@ -65,6 +64,13 @@ class Contrast:
     def _parted(self, view: list[int], place: str | None) -> tuple[list[float], list[float]]:
         inside = [self._hurt[at] for at in view if self._places[at] == place]
         return inside, [self._hurt[at] for at in view if self._places[at] != place]
+
+
+def measured_alike(series: Series) -> tuple[str, str, str | None, str]:
+    """Equal for one measurement on each pod of a service, or on each node."""
+    if series.is_node:
+        return "", "", None, _unplaced(series).replace(f'"{series.service}"', "")
+    return reporter_of(series), series.service, series.caller, _unplaced(series)
 
 
 def _unplaced(series: Series) -> str:

@@ -1,4 +1,4 @@
-"""Web pages that need no script and make no request: incident reports and their index."""
+"""Web pages that read without a script and make no request: incident reports and their index."""
 
 from rootward.publish.pages.index import index_json, index_page
 from rootward.publish.pages.rendering import CONTENT_SECURITY_POLICY

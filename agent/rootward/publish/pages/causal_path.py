@@ -5,37 +5,34 @@ from typing import NamedTuple
 from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.text.cause import subject
 
-_MOST_BETWEEN = 6
+_MOST_BETWEEN = 12
 
 
 class Step(NamedTuple):
     name: str
     role: str
-    """`cause`, `between`, `outcome`, or `unknown` for a stretch that the metrics don't show."""
+    """`cause`, `between`, `outcome`, `more` for several, or `unknown` for a stretch not shown."""
     evidence: Evidence | None = None
-    service: str | None = None
-    """The outcome's."""
 
 
-def steps_from(cause: RankedService, verdict: Verdict, outcome_service: str | None) -> list[Step]:
-    leads = {
+def steps_from(cause: RankedService, verdict: Verdict) -> list[Step]:
+    carrying = {
         e.service: e.evidence[0] for e in verdict.ranking if e.evidence and e.kind == "service"
-    }
+    } | {evidence.service: evidence for evidence in cause.path_evidence}
     is_place = cause.kind in ("node", "zone")
-    if len(cause.path) > 1:
-        between = [Step(name, "between", leads.get(name)) for name in cause.path[1:]]
-        if not between[-1].evidence:
-            # The path ends at the outcome's service, which has only the outcome to show.
-            outcome_service = between.pop().name
-    elif not is_place and (cause.path or cause.service == outcome_service):
+    if cause.path:
+        # Traffic's path begins at the service that it overloads. Every path ends at the outcome's.
+        names = cause.path[cause.kind != "traffic" : -1]
+        between = [Step(name, "between", carrying.get(name)) for name in names]
+    elif not is_place and verdict.outcome and cause.service == verdict.outcome.service:
         between = []
     else:
         between = [Step("Links not known", "unknown")]
     if len(between) > _MOST_BETWEEN:
         middle = slice(_MOST_BETWEEN - 2, -1)
-        between[middle] = [Step(f"{len(between[middle])} more services", "between")]
+        between[middle] = [Step(f"{len(between[middle])} more services", "more")]
     return [
         Step(subject(cause), "cause", next(iter(cause.evidence), None)),
         *between,
-        Step(verdict.title, "outcome", verdict.outcome, outcome_service),
+        Step(verdict.title, "outcome", verdict.outcome),
     ]

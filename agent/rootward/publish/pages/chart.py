@@ -3,7 +3,7 @@
 Lines stretch with the page and labels don't, so one drawing serves a phone and a desktop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _COLUMNS = 300
 class Line(NamedTuple):
     path: Markup
     style: str
-    """A class of `chart.css`: `plain`, `faint`, `strong` or `dots`, or several."""
+    """A class of `chart.css`: such as `plain` or `strong`, or several."""
 
 
 class Mark(NamedTuple):
@@ -30,7 +30,16 @@ class Mark(NamedTuple):
     at: float
     label: str
     style: str
-    """`before` puts the label left of a solid line, and `after` right of a dashed one."""
+    """`before` puts the label left of a solid line, `after` right of a dashed one, and
+    `inside` within the plot, where it is clear of the other two."""
+
+
+class Readings(NamedTuple):
+    """The points that `readout.js` can give."""
+
+    start: float
+    points: Markup
+    """Between `|`: thousandths across and up, seconds from `start` and the value, between `;`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +51,12 @@ class Chart:
     y_ticks: Sequence[Tick]
     marks: Sequence[Mark] = ()
     band: tuple[float, float] | None = None
-    shaded_from: float | None = None
+    limits: Sequence[float] = ()
+    shaded: tuple[float, float] | None = None
     break_at: float | None = None
     """Where the horizontal scale changes."""
     note: str = ""
+    readings: Readings | None = None
 
     @property
     def widest_label(self) -> str:
@@ -68,6 +79,16 @@ def trace(x: Floats, y: Floats, gap: float = np.inf) -> Markup:
             for a, b, start in zip(across.tolist(), down.tolist(), starts.tolist(), strict=True)
         )
     )
+
+
+def readings(x: Floats, y: Floats, times: Floats, value: Callable[[int], str]) -> Readings:
+    """Of the same points that `trace` keeps. `value` writes that of a row."""
+    kept = _extremes(np.floor(x * _COLUMNS), y)
+    across, up = (np.rint(part[kept].clip(0, 1) * _UNITS).astype(int).tolist() for part in (x, y))
+    seconds = (times[kept] - times[0]).round(3).tolist()
+    points = zip(across, up, seconds, kept.tolist(), strict=True)
+    text = "|".join(f"{a};{b};{time:.13g};{value(row)}" for a, b, time, row in points)
+    return Readings(float(times[0]), Markup.escape(text))
 
 
 def _extremes(columns: Floats, y: Floats) -> Ints:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from rootward.publish.pages.rendering import short
+from rootward.model.brevity import shortened
 from rootward.survival.result import Edge, RootCauseGraph
 
 BOX_HEIGHT = 32
@@ -65,7 +65,7 @@ def drawing_of(graph: RootCauseGraph) -> Drawing | None:
         return None
     order = _top_down(graph, edges)
     ends = [sorted((edge.source, edge.target), key=order.index) for edge in edges]
-    labels = {name: short(name, _LONGEST_LABEL) for name in order}
+    labels = {name: shortened(name, _LONGEST_LABEL) for name in order}
     places = {
         name: _Place(layer, max(48, _PADDING + _LETTER * len(labels[name])))
         for name, layer in _layers(order, ends, graph.outcome).items()

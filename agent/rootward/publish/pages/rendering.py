@@ -8,37 +8,41 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rootward.publish.pages.wording import duration, summary
-from rootward.publish.text.cause import confidence, own_onset, slice_of, subject, what_happened
-from rootward.publish.text.units import moment, span
-from rootward.publish.text.verdict import headline, printable
+from rootward.model.brevity import shortened
+from rootward.publish.pages.wording import factor
+from rootward.publish.text import cause, course, findings
+from rootward.publish.text.units import change, moment, span
+from rootward.publish.text.verdict import elsewhere, headline, printable
 
-_LONGEST_TEXT, _LONGEST_NAME, _LONGEST_WORD = 500, 80, 20
+_LONGEST_TEXT, _LONGEST_WORD = 500, 20
+_LONGEST_NAME = 253
+"""As in Kubernetes and DNS, so that no real name is cut."""
 _JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")
 
-_STYLE = "".join(
-    (files(__package__) / "styles" / f"{name}.css").read_text("utf-8")
-    for name in ("base", "chart", "incidents", "index", "survival")
+
+def _joined(*paths: str) -> str:
+    return "".join((files(__package__) / path).read_text("utf-8") for path in paths)
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+_STYLE = _joined(
+    *(f"styles/{name}.css" for name in ("base", "chart", "incidents", "index", "survival"))
 )
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_SCRIPT = _joined("scripts/readout.js", "scripts/refresh.js")
 # A written file has no headers, so each page also states as much of this as a <meta> may.
 _PAGE_POLICY = (
-    f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; img-src data:; "
+    f"default-src 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}; img-src data:; "
     "base-uri 'none'; form-action 'none'"
 )
 CONTENT_SECURITY_POLICY = f"{_PAGE_POLICY}; frame-ancestors 'none'"
 
 
-def short(text: str, longest: int = _LONGEST_NAME) -> str:
-    """Cuts out the middle, since names of pods and images differ at their ends."""
-    if len(text) <= longest:
-        return text
-    return f"{text[: longest * 3 // 4]}…{text[1 - longest // 4 :]}"
-
-
 def wrappable(name: str, longest: int = _LONGEST_NAME) -> Markup:
     """Text whose long words wrap between their parts. Not for attributes."""
-    words = printable(short(name, longest)).split(" ")
+    words = printable(shortened(name, longest)).split(" ")
     parts = (_JOINTS.split(word) if len(word) > _LONGEST_WORD else [word] for word in words)
     return Markup(" ").join(map(Markup("<wbr>").join, parts))
 
@@ -46,7 +50,7 @@ def wrappable(name: str, longest: int = _LONGEST_NAME) -> Markup:
 def _shown(value: object) -> object:
     """Applies to all output. What must stay whole, such as a link, goes through `|e` first."""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return printable(short(value, _LONGEST_TEXT))
+        return printable(shortened(value, _LONGEST_TEXT))
     return value
 
 
@@ -59,16 +63,18 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(short=short, name=wrappable, moment=moment, span=span)
+_templates.filters.update(short=shortened, name=wrappable, series_title=cause.title)
 _templates.filters.update(
-    subject=subject,
-    slice_of=slice_of,
-    confidence=confidence,
-    what_happened=what_happened,
-    own_onset=own_onset,
+    (phrase.__name__, phrase)
+    for phrase in (
+        *(change, elsewhere, factor, headline, moment, span),
+        *(cause.confidence, cause.metric_name, cause.own_onset, cause.share_of, cause.slice_of),
+        *(cause.subject, cause.versions, cause.whose),
+        *(course.alert_length, course.ending, course.outage_length),
+        *(findings.account_of, findings.next_step, findings.what_happened),
+    )
 )
-_templates.globals.update(style=Markup(_STYLE), policy=_PAGE_POLICY)
-_templates.globals.update(headline=headline, summary=summary, duration=duration)
+_templates.globals.update(style=Markup(_STYLE), script=Markup(_SCRIPT), policy=Markup(_PAGE_POLICY))
 
 
 def render(template: str, **values: object) -> str:

@@ -1,5 +1,6 @@
 """The time axis that a report's charts share: the incident up close, and earlier hours squeezed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,20 +19,26 @@ _LAST_MARK = 0.82
 class Timeline:
     close: Scale
     earlier: Scale | None
-    marks: tuple[Mark, ...]
 
     @classmethod
-    def of(cls, times: Floats, onset: float | None, alerted: float | None) -> "Timeline":
+    def of(
+        cls,
+        times: Floats,
+        onset: float | None,
+        alerted: float | None,
+        recovered: float | None = None,
+        others: Sequence[float] = (),
+    ) -> "Timeline":
+        """`others` are further moments to have in the close view."""
         first, last = float(times[0]), float(times[-1])
         step = usual_step(times)
-        moments = {
-            (label, style): time
-            for label, style, time in (("onset", "before", onset), ("alert", "after", alerted))
+        moments = [
+            time
+            for time in (onset, alerted, *others)
             if time is not None and first <= time <= last + _LEAST_LEAD_ROWS * step
-        }
-        began = min(moments.values(), default=first)
-        latest = max(moments.values(), default=first)
-        start = began - max(0.75 * (last - began), _LEAST_LEAD_ROWS * step)
+        ]
+        began, latest = min(moments, default=first), max(moments, default=first)
+        start = began - max(0.75 * ((recovered or last) - began), _LEAST_LEAD_ROWS * step)
         before = times[times < start]
         if len(before) <= 2 * _LEAST_LEAD_ROWS or before[-1] - first < 0.75 * (last - start):
             # Too little to be worth a break. A mark's label needs room on its left.
@@ -39,9 +46,30 @@ class Timeline:
         else:
             earlier = Scale(first, float(before[-1]), end=_BREAK - _BREAK_WIDTH / 2)
         end = max(last + step / 2, start + (latest - start) / _LAST_MARK)
-        close = Scale(start, end, start=_BREAK + _BREAK_WIDTH / 2 if earlier else 0)
-        marks = (Mark(close.at(time), *look) for look, time in moments.items())
-        return cls(close, earlier, tuple(marks))
+        return cls(Scale(start, end, start=_BREAK + _BREAK_WIDTH / 2 if earlier else 0), earlier)
+
+    def across(self, times: Floats) -> Floats:
+        close = self.close(times)
+        return (
+            np.where(times < self.close.low, self.earlier(times), close) if self.earlier else close
+        )
+
+    def at(self, time: float) -> float:
+        return float(self.across(np.array(time)).clip(0, 1))
+
+    def marks(
+        self, onset: float | None, alerted: float | None = None, recovered: float | None = None
+    ) -> list[Mark]:
+        looks = (
+            ("onset", "before", onset),
+            ("alert", "after", alerted),
+            ("recovered", "inside", recovered),
+        )
+        return [
+            Mark(self.at(time), label, style)
+            for label, style, time in looks
+            if time is not None and (self.earlier or self.close).low <= time <= self.close.high
+        ]
 
     @property
     def break_at(self) -> float | None:

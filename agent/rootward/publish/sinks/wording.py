@@ -4,17 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rootward.model.brevity import shortened
 from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.text.cause import (
     confidence,
-    member_pod,
     own_onset,
+    rolled_out,
+    share_of,
     slice_of,
     subject,
-    what_happened,
+    title,
+    whose,
 )
-from rootward.publish.text.units import change, moment, span
-from rootward.publish.text.verdict import accounted_for, named, printable, rolled_out
+from rootward.publish.text.course import ending
+from rootward.publish.text.findings import account_of, next_step, what_happened
+from rootward.publish.text.objective import burn
+from rootward.publish.text.units import change, moment
+from rootward.publish.text.verdict import accounted_for, elsewhere, named, printable
 
 _SERVICES, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
 _NAME_LENGTH, _TITLE_NAME_LENGTH, _SENTENCE_LENGTH, _LINK_LENGTH = 120, 60, 500, 2000
@@ -58,13 +64,15 @@ def findings(members: Sequence[Verdict], link: Link, update: bool = False) -> Me
     """One message for incidents that belong together. The first speaks for them."""
     lead, ended = members[0], all(verdict.state == "resolved" for verdict in members)
     tone: Tone = "resolved" if ended else "found" if lead.status == "found" else "unsure"
-    title = _resolved_title(members) if ended else _title(members, update)
+    heading = _resolved_title(members) if ended else _title(members, update)
+    step = [[Strong("Next: "), text]] if (text := next_step(lead)) else []
     accounted = [[text]] if (text := accounted_for(lead)) else []
     sure = [[Strong("Confidence: "), text]] if (text := confidence(lead)) else []
-    lines = [*_entries(lead), *sure, *accounted, *_others(lead), *_slos(members)]
+    lines = [*step, *sure, *_entries(lead), *accounted, *_others(lead), *_slos(members)]
     if ended:
         lines.insert(0, [_ending(members)])
-    return Message(tone, title, _clipped(lead.reason, _SENTENCE_LENGTH), lines, _url(lead, link))
+    opening = _clipped(account_of(lead), _SENTENCE_LENGTH)
+    return Message(tone, heading, opening, lines, _url(lead, link))
 
 
 def resolution(members: Sequence[Verdict], link: Link) -> Message:
@@ -73,8 +81,7 @@ def resolution(members: Sequence[Verdict], link: Link) -> Message:
     lines: list[Line] = [*_by_label(members)]
     if lead.status != "found":
         lines.append(["No cause was found."])
-    title = _resolved_title(members)
-    return Message("resolved", title, _ending(members), lines, _url(lead, link))
+    return Message("resolved", _resolved_title(members), _ending(members), lines, _url(lead, link))
 
 
 def inert(text: str) -> str:
@@ -99,10 +106,10 @@ def _title(members: Sequence[Verdict], update: bool) -> str:
 
 def _resolved_title(members: Sequence[Verdict]) -> str:
     outcome = "Closed, not known to have recovered" if any(map(_lapsed, members)) else "Resolved"
-    lead, title = members[0], f"{outcome}: {_slo_names(members)}"
+    lead, heading = members[0], f"{outcome}: {_slo_names(members)}"
     if lead.status != "found":
-        return title
-    return f"{title}, traced to {_clipped(subject(lead.ranking[0]), _TITLE_NAME_LENGTH)}"
+        return heading
+    return f"{heading}, traced to {_clipped(subject(lead.ranking[0]), _TITLE_NAME_LENGTH)}"
 
 
 def _slo_names(verdicts: Sequence[Verdict]) -> str:
@@ -112,10 +119,8 @@ def _slo_names(verdicts: Sequence[Verdict]) -> str:
 
 
 def _ending(members: Sequence[Verdict]) -> str:
-    end = max(verdict.resolved or 0 for verdict in members)
-    start = min(verdict.onset or verdict.alerted or end for verdict in members)
     verb = "Closed" if any(map(_lapsed, members)) else "Ended"
-    return f"{verb} at {moment(end)}, after {span(end - start)}."
+    return f"{verb} {ending(members)}."
 
 
 def _lapsed(verdict: Verdict) -> bool:
@@ -142,14 +147,14 @@ def _entries(verdict: Verdict) -> Iterator[Line]:
             label = "Further cause: " if entry.role == "cause" else "Also changed: "
         yield [Strong(label), _name(subject(entry)), *_pod(entry)]
         if happened := what_happened(entry, verdict):
-            yield [f"• Finding: {happened}"]
+            yield ["• ", Name(_clipped(happened, 2 * _NAME_LENGTH))]
         if entry.slice:
             yield ["• Confined to: ", _name(slice_of(entry))]
         for evidence in entry.evidence[: _SERIES_EACH if place == 0 else 1]:
-            began = [f", {onset}"] if (onset := own_onset(evidence, verdict)) else []
-            yield ["• ", *_evidence(evidence, member_pod(evidence, entry)), *began]
-        if entry.share is not None:
-            yield [f"• Explains {entry.share:.0%} of the change"]
+            notes = filter(None, [elsewhere(evidence), own_onset(evidence, verdict)])
+            yield ["• ", *_evidence(evidence, whose(evidence, entry)), *(f", {n}" for n in notes)]
+        if share := share_of(entry):
+            yield [f"• Explains {share}"]
         if entry.rollout:
             yield ["• Rollout: ", Name(_clipped(rolled_out(entry.rollout), 2 * _NAME_LENGTH))]
         if len(entry.path) > 1:
@@ -176,7 +181,8 @@ def _slos(members: Sequence[Verdict]) -> Iterator[Line]:
     lead, *rest = members
     outcome = [", ", *_evidence(lead.outcome)] if lead.outcome else []
     since = [f", since {moment(lead.onset)}"] if lead.onset else []
-    yield [Strong("SLO: "), _name(lead.title), *outcome, *since]
+    burning = [f"; {text}"] if (text := burn(lead)) else []
+    yield [Strong("SLO: "), _name(lead.title), *outcome, *since, *burning]
     yield from _by_label(rest)
 
 
@@ -196,9 +202,13 @@ def _by_label(verdicts: Sequence[Verdict]) -> Iterator[Line]:
         yield [Strong(label), *_listed(titles)]
 
 
-def _evidence(evidence: Evidence, pod: str | None = None) -> Line:
-    where = [" on ", _name(pod)] if pod else []
-    return [_name(evidence.series), *where, f" {' → '.join(change(evidence))}"]
+def _evidence(evidence: Evidence, place: str | None = None) -> Line:
+    where = [" on ", _name(place)] if place else []
+    return [
+        Name(_clipped(title(evidence), 2 * _NAME_LENGTH)),
+        *where,
+        f" {' → '.join(change(evidence))}",
+    ]
 
 
 def _listed(names: Sequence[str], between: str = ", ") -> Line:
@@ -212,8 +222,7 @@ def _name(text: str) -> Name:
 
 
 def _clipped(text: str, length: int) -> str:
-    shown = printable(text[: length + 1])
-    return shown if len(shown) <= length else shown[: length - 1] + "…"
+    return shortened(printable(shortened(text, length)), length)
 
 
 def _url(verdict: Verdict, link: Link) -> str | None:

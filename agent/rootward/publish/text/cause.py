@@ -1,31 +1,22 @@
 """The phrases about a ranked entry that the terminal, the notifications and the pages share."""
 
-import re
-
 from rootward.model.naming import written
-from rootward.model.verdict import AT_OR_BEHIND, FINDINGS, Evidence, RankedService, Verdict
-from rootward.publish.text.units import span
+from rootward.model.verdict import Evidence, RankedService, Rollout, Verdict
+from rootward.publish.text.units import moment, percent, span
 
 _BEFORE_NAME = {"service": "", "traffic": "traffic into "}
 _MOST_SURE = 0.99
 """Rounding must not turn a probability into a certainty."""
+_VERY_SURE = 0.95
+_ONE_SCRAPE = 30
+"""Seconds by which two series can differ only because they are sampled at other moments."""
 
 
 def subject(entry: RankedService) -> str:
-    """Its name, with its kind unless it is a service: `db`, `node n1`, `traffic into web`."""
+    """Its name, with its kind where that adds to it: `db`, `node n1`, `traffic into web`."""
+    if entry.service.startswith(f"{entry.kind}-") and entry.kind != "traffic":
+        return entry.service
     return _BEFORE_NAME.get(entry.kind, f"{entry.kind} ") + entry.service
-
-
-def what_happened(entry: RankedService, verdict: Verdict) -> str | None:
-    """The finding in words. They hold no markup, even for one that this release doesn't know."""
-    if entry.finding == AT_OR_BEHIND:
-        # As the default it is also on symptoms, and on verdicts stored before there were findings.
-        blamed = verdict.status == "found" and (
-            entry.role == "cause" or entry == verdict.ranking[0]
-        )
-        if not blamed or verdict.confidence is None:
-            return None
-    return FINDINGS.get(entry.finding) or " ".join(re.findall(r"[^\W_]+", entry.finding[:80]))
 
 
 def slice_of(entry: RankedService) -> str:
@@ -36,18 +27,51 @@ def slice_of(entry: RankedService) -> str:
 def confidence(verdict: Verdict) -> str | None:
     if verdict.confidence is None:
         return None
-    percent = f"{min(verdict.confidence, _MOST_SURE):.0%}"
-    return percent if verdict.status == "found" else f"{percent} in the best lead"
+    chance = f"{min(verdict.confidence, _MOST_SURE):.0%}"
+    if verdict.status != "found":
+        return f"too low to name a cause ({chance} in the best lead)"
+    return f"{'very high' if verdict.confidence >= _VERY_SURE else 'high'} ({chance})"
 
 
-def member_pod(evidence: Evidence, entry: RankedService) -> str | None:
-    """The pod behind a series, where the entry's name doesn't say whose series it is."""
-    return None if entry.kind == "service" else evidence.pod
+def share_of(entry: RankedService) -> str | None:
+    return None if entry.share is None else f"{percent(entry.share, 2)} of the change"
+
+
+def versions(rollout: Rollout) -> tuple[str, str]:
+    """Old and new, without the repository that both images are in."""
+    (old_path, _, old), (new_path, _, new) = (
+        version.rpartition("/") for version in (rollout.before, rollout.after)
+    )
+    return (old, new) if old_path == new_path else (rollout.before, rollout.after)
+
+
+def rolled_out(rollout: Rollout) -> str:
+    old, new = versions(rollout)
+    return f"new {rollout.label} {new} (was {old}) at {moment(rollout.time)}"
+
+
+def title(evidence: Evidence) -> str:
+    return evidence.title or evidence.series
+
+
+def metric_name(evidence: Evidence) -> str | None:
+    """What to search a dashboard for, unless the title says it."""
+    name = evidence.series.partition("{")[0]
+    return None if name in title(evidence) else name
+
+
+def whose(evidence: Evidence, entry: RankedService) -> str | None:
+    """The pod, node or service behind a series, where the entry's name doesn't say it."""
+    is_own = evidence.service in (None, entry.service)
+    if is_own and entry.kind == "service":
+        return None
+    return evidence.pod or (None if is_own else evidence.service)
 
 
 def own_onset(evidence: Evidence, verdict: Verdict) -> str | None:
     """When a series began to change, unless that was with the outcome."""
-    if evidence.onset is None or verdict.onset is None or evidence.onset == verdict.onset:
+    if evidence.onset is None or verdict.onset is None:
         return None
-    side = "before" if evidence.onset < verdict.onset else "after"
-    return f"began {span(abs(evidence.onset - verdict.onset))} {side} the outcome"
+    lead = verdict.onset - evidence.onset
+    side = "before" if lead > 0 else "after"
+    return f"began {span(abs(lead))} {side} the outcome" if abs(lead) > _ONE_SCRAPE else None

@@ -2,13 +2,16 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
+from rootward.model.brevity import digits_short_of_whole
 from rootward.model.verdict import Evidence
 
 _TIME = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"), (1e-3, "ms"), (1e-6, "µs"))
 _BYTES = ((2**40, "TiB"), (2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"), (1, "B"))
 _PLAIN = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1, ""))
 _STATED = {"s": "seconds", "ms": "ms", "By": "bytes"}
+_WAITING_FOR_CPU = {"throttled", "pressure", "waiting"}
 
 
 def change(evidence: Evidence) -> tuple[str, str]:
@@ -24,21 +27,42 @@ def quantity(value: float | None, of: Evidence, digits: int = 3) -> str:
     """A value of a series, in its stated unit or the one in its name; it claims no other."""
     if value is None:
         return "no data"
-    name, per_second = of.series.partition("{")[0].lower(), of.per_second
-    words = {*re.split(r"[^a-z]+", name), _STATED.get(of.unit or "")}
-    rate = "/s" if per_second else ""
-    if "ratio" in words and not per_second:
-        return f"{_number(100 * value, digits)}%"
-    if not name.endswith(("_count", "_bucket")):
-        if "bytes" in words:
-            return _scaled(value, _BYTES, digits) + rate
-        if per_second and {"cpu", "seconds"} <= words and "throttled" not in words:
+    rate = "/s" if of.per_second else ""
+    match _measure(of.series, of.unit, of.per_second):
+        case "ratio":
+            return percent(value, digits)
+        case "cores":
             return f"{_number(value, digits)} cores"
-        if "seconds" in words:
+        case "bytes":
+            return _scaled(value, _BYTES, digits) + rate
+        case "seconds":
             return _scaled(value, _TIME, digits) + rate
-        if words & {"ms", "milliseconds"}:
+        case "ms":
             return _scaled(value / 1000, _TIME, digits) + rate
-    return _scaled(value, _PLAIN, digits).replace(" ", "") + rate
+    return _scaled(value, _PLAIN, digits_short_of_whole(value, digits)).replace(" ", "") + rate
+
+
+def percent(share: float, digits: int = 3) -> str:
+    """
+    >>> percent(0.9999), percent(0.12345)
+    ('99.99%', '12.3%')
+    """
+    return f"{_number(100 * share, digits_short_of_whole(100 * share, digits))}%"
+
+
+@lru_cache(maxsize=1024)
+def _measure(series: str, unit: str | None, per_second: bool) -> str | None:
+    name = series.partition("{")[0].lower()
+    words = {*re.split(r"[^a-z]+", name), _STATED.get(unit or "")}
+    if "ratio" in words and not per_second:
+        return "ratio"
+    if name.endswith(("_count", "_bucket")):
+        return None
+    if per_second and {"cpu", "seconds"} <= words and not words & _WAITING_FOR_CPU:
+        return "cores"
+    if stated := next((word for word in ("bytes", "seconds") if word in words), None):
+        return stated
+    return "ms" if words & {"ms", "milliseconds"} else None
 
 
 def _scaled(value: float, units: tuple[tuple[float, str], ...], digits: int) -> str:
@@ -52,6 +76,10 @@ def _number(value: float, digits: int) -> str:
 
 def moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def clock(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%H:%M} UTC"
 
 
 def span(seconds: float) -> str:
