@@ -13,6 +13,7 @@ PARTS = """() => {
     const page = document.body.cloneNode(true);
     const apart = "svg, .gutter, script, footer, .skipped, section:has(pre)";
     page.querySelectorAll(apart).forEach(e => e.remove());
+    page.querySelectorAll("li").forEach(e => e.append(" "));
     const parts = [...page.querySelectorAll("[data-series]")].map(e => (e.remove(), e));
     return [...parts, page].map(e => [e.dataset.series, e.textContent.replace(/\\s+/g, " ")]);
 }"""
