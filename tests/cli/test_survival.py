@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -31,8 +32,9 @@ def test_json_has_the_fixed_fields(survival):
 
 
 def test_text_and_report(survival, tmp_path):
-    _, out, _ = survival("--report", str(tmp_path / "page.html"))
-    assert out.startswith("Failure depends on heat and make\n")
+    _, out, _ = survival("--unit", "disk", "--report", str(tmp_path / "page.html"))
+    assert out.startswith("Disks whose ")
+    assert out.splitlines()[0] in (tmp_path / "page.html").read_text()
     assert "load acts through heat" in out
     assert "Root cause graph" in (tmp_path / "page.html").read_text()
 
@@ -65,6 +67,32 @@ def test_bad_input_exits_with_one_line(survival):
     assert err == "rootward: the table has no column 'nosie'; did you mean 'noise'?\n"
 
 
-def test_the_report_never_overwrites_the_table(survival, tmp_path):
-    code, _, err = survival("--report", str(tmp_path / "disks.csv"))
-    assert (code, "overwrite" in err) == (2, True)
+@pytest.mark.parametrize(
+    ("report", "problem"),
+    [
+        ("disks.csv", "would overwrite the input"),
+        ("link.html", "would overwrite the input"),
+        ("missing/page.html", "there is no folder"),
+        ("disks.csv/page.html", "there is no folder"),
+        (".", "is a folder"),
+        ("locked/page.html", "no permission"),
+        ("locked.html", "no permission"),
+    ],
+)
+def test_a_report_that_cannot_be_written_is_refused_before_the_study(
+    survival, tmp_path, monkeypatch, report, problem
+):
+    (tmp_path / "link.html").symlink_to("disks.csv")
+    (tmp_path / "locked").mkdir()
+    (tmp_path / "locked.html").touch()
+    # No mode keeps root out, and CI may run as root.
+    monkeypatch.setattr(os, "access", lambda path, _: not path.name.startswith("locked"))
+    # The study would refuse this table, with another message.
+    code, _, err = survival("--report", str(tmp_path / report), text="age,failed\n1,1\n")
+    assert (code, problem in err) == (2, True)
+
+
+def test_a_study_that_fails_leaves_the_last_report(survival, tmp_path):
+    (report := tmp_path / "page.html").write_text("earlier")
+    code, _, _ = survival("--ignore", "nosie", "--report", str(report))
+    assert (code, report.read_text()) == (2, "earlier")

@@ -32,6 +32,21 @@ def disks(units=400, seed=0):
     return lives(covariates, 0.7 * heat + np.array([0, 1.2, 0])[make] - 1, rng)
 
 
+def makes(log_hazards, sizes, seed=0):
+    """Units that differ only in their make, which is a key of `log_hazards`."""
+    make = np.repeat(list(log_hazards), sizes)
+    return lives({"make": make}, [log_hazards[one] for one in make], np.random.default_rng(seed))
+
+
+def entangled(units=1500):
+    """Batch and rack both cause failure, and go together: either may lead to the other."""
+    rng = np.random.default_rng(0)
+    old = rng.integers(2, size=units)
+    top = (rng.random(units) < 0.25 + 0.5 * old).astype(int)
+    covariates = {"batch": np.array(["new", "old"])[old], "rack": np.array(["low", "top"])[top]}
+    return lives(covariates, 1.5 * old + top - 2, rng)
+
+
 def graph_of(table, **options):
     return rootward.root_cause_graph(table, "age", "failed", **options)
 

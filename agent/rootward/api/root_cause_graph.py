@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from rootward.model.errors import check_choice
 from rootward.survival.knowledge import Arrow
 from rootward.survival.options import GraphMethod, HazardModel
-from rootward.survival.result import RootCauseGraph
+from rootward.survival.result import RootCauseGraph, Terms
 from rootward.survival.screening import check_events
 from rootward.survival.study import outcome_name, study
+from rootward.tables.age_unit import age_unit_of
 from rootward.tables.files import TableSource, read_table
 from rootward.tables.names import bare, folded
 from rootward.tables.survival_table import column_named, lifetimes_of
@@ -23,6 +24,7 @@ def root_cause_graph(
     at: float | None = None,
     *,
     entry: str | None = None,
+    unit: str = "unit",
     method: GraphMethod = "lifetimes",
     model: HazardModel = "cox",
     categorical: Sequence[str] = (),
@@ -38,7 +40,8 @@ def root_cause_graph(
     failed. `entry` is its age when it came under observation, if that was not at birth. Every other
     column is a covariate, unless it is in `ignore`. `at` is the age of interest, by default the
     median age at failure. `required` and `forbidden` are pairs of cause and effect, in which
-    `event` stands for the failure. Bad input raises `InputError`.
+    `event` stands for the failure. `unit` is what the sentences call a row, such as "disk". Bad
+    input raises `InputError`.
     """
     check_choice("method", method, GraphMethod)
     check_choice("model", model, HazardModel)
@@ -73,7 +76,8 @@ def root_cause_graph(
         required=[(node(cause), node(effect)) for cause, effect in required],
         forbidden=[(node(cause), node(effect)) for cause, effect in forbidden],
     )
-    return replace(graph, notes=(*lifetimes.notes, *graph.notes))
+    terms = Terms(unit=unit.strip() or "unit", event=event, age_unit=age_unit_of(cells, duration))
+    return replace(graph, notes=(*lifetimes.notes, *graph.notes), terms=terms)
 
 
 def _names(given: Sequence[str]) -> Sequence[str]:

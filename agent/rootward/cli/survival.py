@@ -3,15 +3,14 @@ from argparse import Namespace
 from rootward.api.root_cause_graph import root_cause_graph
 from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.progress import progress
-from rootward.model.errors import InputError
+from rootward.cli.report_path import check_report_path
 from rootward.publish.text.survival import survival_text
 from rootward.publish.text.verdict import printable
 
 
 def run(arguments: Namespace) -> None:
     report = arguments.report
-    if report and report.exists() and report.samefile(arguments.file):
-        raise InputError(f"--report would overwrite the input {report}")
+    check_report_path(report, [arguments.file])
     with progress(f"Studying {printable(arguments.file.name)}"):
         graph = root_cause_graph(
             arguments.file,
@@ -19,6 +18,7 @@ def run(arguments: Namespace) -> None:
             arguments.event,
             arguments.at,
             entry=arguments.entry,
+            unit=arguments.unit,
             method=arguments.method,
             model=arguments.model,
             categorical=arguments.categorical,

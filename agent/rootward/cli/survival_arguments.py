@@ -15,6 +15,7 @@ def add_survival(survival: ArgumentParser) -> None:
     add("--event", required=True, metavar="COL", help="1 if it then failed, 0 if not")
     add("--entry", metavar="COL", help="its age when it came under observation (0)")
     add("--at", type=float, metavar="T", help="the age of interest (the median age at failure)")
+    add("--unit", default="unit", metavar="NOUN", help="what to call a row, such as disk")
     add("--report", type=Path, metavar="FILE", help="also write a web page with the pictures")
     add("--method", choices=get_args(GraphMethod), default="lifetimes")
     add("--model", choices=get_args(HazardModel), default="cox")

@@ -80,6 +80,11 @@ class CodedCohort:
         return spans
 
 
+def is_rare(units: int, among: int) -> bool:
+    """Whether a group is too small to set a headline or an axis."""
+    return bool(units < np.clip(among / 20, 10, 30))
+
+
 def independent_columns(design: Floats, least: float = NOTHING_LEFT) -> Mask:
     """The standardised columns that earlier ones don't fix."""
     left = design.T @ design / len(design)

@@ -7,7 +7,8 @@ itself, and with linear ones it is the sum over the paths.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from msgspec.structs import asdict
@@ -15,30 +16,15 @@ from scipy.special import chdtrc
 
 from rootward.model.arrays import Floats
 from rootward.survival.cohort import CodedCohort, Variable, independent_columns
+from rootward.survival.comparisons import Ratios, Route, comparisons_of
 from rootward.survival.graph import Graph
 from rootward.survival.hazards import Fit, Hazards, NoFitError
-from rootward.survival.result import Contrast, Effect, Estimate
+from rootward.survival.result import Contrast, Effect
 from rootward.survival.separation import separates
 
-_Z_95 = 1.959964
 _BENT = 0.001
 _EVENTS_PER_COEFFICIENT = 2
-
-
-@dataclass(frozen=True)
-class _Ratios:
-    """One variable's log hazard ratios, for its standardised columns."""
-
-    values: Floats
-    covariance: Floats
-
-    def estimates(self, variable: Variable) -> list[Estimate]:
-        values = self.values / variable.scale
-        reach = _Z_95 * np.sqrt(np.diag(self.covariance).clip(0)) / variable.scale
-        return [
-            Estimate(value, (value - half, value + half))
-            for value, half in zip(values.tolist(), reach.tolist(), strict=True)
-        ]
+_MOST_MIXED_EDGES = 4
 
 
 class Effects:
@@ -65,24 +51,23 @@ class Effects:
     def _effect(self, name: str, everything: Fit | None) -> tuple[float, Effect]:
         variable, parents = self._cohort.variables[name], self._parents(name)
         adjusted, through = self._adjustment(self._graph, name, parents)
-        total = self._total(name, adjusted)
-        blank: list[Estimate | None] = [None] * len(variable.scale)
-        naive, opposite = list(blank), list(blank)
+        total, naive = self._total(name, adjusted, through), None
         if everything and self._is_free(name, everything):
             span = everything.spans[name]
-            ratios = _Ratios(everything.coefficients[span], everything.covariance[span, span])
-            naive = [*ratios.estimates(variable)]
-        if neighbours := self._found.neighbours[name]:
-            reversal, _ = self._adjustment(self._found, name, parents ^ neighbours)
-            other_way = self._total(name, reversal)
-            opposite = [*other_way.estimates(variable)]
+            naive = Ratios(everything.coefficients[span], everything.covariance[span, span])
+        neighbours = self._found.neighbours[name]
+        otherwise = [
+            self._total(name, self._adjustment(self._found, name, parents ^ turned)[0])
+            for turned in _reversals(neighbours)
+        ]
+        blank = [None] * len(variable.scale)
         contrasts = [
             Contrast(level=level, **asdict(estimate), all_covariates=plain, if_reversed=other)
             for level, estimate, plain, other in zip(
                 variable.labels[1:],
                 total.estimates(variable),
-                naive,
-                opposite,
+                naive.estimates(variable) if naive else blank,
+                otherwise[-1].estimates(variable) if otherwise else blank,
                 strict=True,
             )
         ]
@@ -97,6 +82,7 @@ class Effects:
             through=tuple(through),
             assumes=tuple((n, name) if n in parents else (name, n) for n in sorted(neighbours)),
             separates=separates(self._cohort, name),
+            comparisons=comparisons_of(self._cohort, name, total, naive, otherwise),
         )
 
     def _parents(self, name: str) -> set[str]:
@@ -117,7 +103,7 @@ class Effects:
         causes = set(parents).union(*(graph.parents[n] for n in {*mediators, self._outcome}))
         return sorted(causes - downstream - {name}), sorted(mediators)
 
-    def _total(self, name: str, adjusted: list[str]) -> _Ratios:
+    def _total(self, name: str, adjusted: list[str], through: Collection[str] = ()) -> Ratios:
         # The variable is in the model even with no edge, so a weak direct path is not lost.
         fit = self._hazards.fit({name, *self._graph.parents[self._outcome]})
         design, span = self._cohort.design([name, *adjusted]), self._cohort.spans([name])[name]
@@ -125,11 +111,18 @@ class Effects:
         design = design[:, independent_columns(design)]
         design = design - np.average(design, axis=0, weights=self._weights)
         weighted = design.T * self._weights
-        solver = np.linalg.solve(weighted @ design, weighted)
+        inverse = np.linalg.inv(weighted @ design)
+        solver = inverse[span] @ weighted
         log_hazards = fit.log_hazards - np.average(fit.log_hazards, weights=self._weights)
-        paths = solver[span] @ self._cohort.design(fit.spans)
-        noise = solver[span] * (log_hazards - design @ (solver @ log_hazards))
-        return _Ratios(paths @ fit.coefficients, paths @ fit.covariance @ paths.T + noise @ noise.T)
+        paths = solver @ self._cohort.design(fit.spans)
+        noise = solver * (log_hazards - design @ (inverse @ (weighted @ log_hazards)))
+        routes = {}
+        for cause in sorted(fit.spans.keys() & through):
+            own, variable = fit.spans[cause], self._cohort.variables[cause]
+            shifts = None if variable.levels else paths[:, own.start] * variable.scale
+            routes[cause] = Route(paths[:, own] @ fit.coefficients[own], shifts)
+        covariance = paths @ fit.covariance @ paths.T + noise @ noise.T
+        return Ratios(paths @ fit.coefficients, covariance, routes)
 
     def _is_line(self, name: str, numbers: Floats) -> bool:
         adjusted, _ = self._adjustment(self._graph, name, self._parents(name))
@@ -155,3 +148,10 @@ class Effects:
         last = [*(other for other in fit.spans if other != name), name]
         free = independent_columns(self._cohort.design(last))
         return bool(free[self._cohort.spans(last)[name]].all())
+
+
+def _reversals(neighbours: set[str]) -> list[set[str]]:
+    """Each set of edges that may point the other way, with the whole last. Of many, only that."""
+    count = len(neighbours)
+    sizes = range(1, count + 1) if count <= _MOST_MIXED_EDGES else [count]
+    return [set(turned) for size in sizes for turned in combinations(sorted(neighbours), size)]

@@ -34,6 +34,38 @@ class Contrast(msgspec.Struct, frozen=True, kw_only=True):
     """The total effect if the edges in `assumes` point the other way."""
 
 
+class Mediator(msgspec.Struct, frozen=True):
+    """The direct cause that carries the most of an effect."""
+
+    variable: str
+    share: float
+    """Of the log hazard ratio. It is above 1 if other paths work against it."""
+    shift: float | None
+    """By how much its value changes; None for a category."""
+
+
+class Comparison(msgspec.Struct, frozen=True, kw_only=True):
+    """A level against a safer one, or a number's typical step in the direction that harms."""
+
+    level: str | None
+    baseline: str | None
+    change: float | None
+    """Of a number."""
+    units: tuple[int, int]
+    """At the level and at the baseline."""
+    total: Estimate
+    """Never below 0."""
+    least: Estimate
+    most: Estimate
+    """The ends of the total effect, over the directions of the variable's undirected edges."""
+    all_covariates: Estimate | None
+    mediator: Mediator | None
+    is_rare: bool
+    """One side has too few units to rely on."""
+    is_bounded: bool
+    """If not, as when one side has no failure, the true ratio may be far larger."""
+
+
 class Effect(Contrast, frozen=True, kw_only=True):
     """One ancestor of the outcome. A category's own figures are those of its clearest level."""
 
@@ -50,6 +82,8 @@ class Effect(Contrast, frozen=True, kw_only=True):
     """The direction, as cause and effect, that the estimate gives each of its undirected edges."""
     separates: bool
     """It splits failures from survivors perfectly, so the data put no bound on its effect."""
+    comparisons: tuple[Comparison, ...]
+    """The same effect as the text and the page give it, the clearest first."""
 
 
 class Curve(msgspec.Struct, frozen=True, kw_only=True):
@@ -66,6 +100,30 @@ class Curve(msgspec.Struct, frozen=True, kw_only=True):
     """The shares are of the units that reach this age. Too few were observed before it."""
     at_risk: int = 0
     """The units under observation at the study's `at`."""
+    bounds: tuple[float | None, float | None] | None = None
+    """Of a number's group: over the first and up to the second, which are equal for one value."""
+    is_rare: bool = False
+
+
+class AgeWindow(msgspec.Struct, frozen=True):
+    """The ages at which nearly all failures happen."""
+
+    start: float
+    end: float
+    is_logarithmic: bool
+    """On an even scale, the failures would crowd at its start."""
+
+
+class Terms(msgspec.Struct, frozen=True, kw_only=True):
+    """What the study is about, for its sentences."""
+
+    unit: str = "unit"
+    event: str = ""
+    """The name of the column or metric that says that a unit failed."""
+    age_unit: str | None = None
+    """Such as `seconds` or `days`, if it is known."""
+    rates: tuple[str, ...] = ()
+    """The covariates that are a counter's increase per second."""
 
 
 class HazardCheck(msgspec.Struct, frozen=True):
@@ -100,11 +158,14 @@ class RootCauseGraph(msgspec.Struct, frozen=True, kw_only=True):
     """Strongest first."""
     proportional_hazards: tuple[HazardCheck, ...]
     times: tuple[float, ...]
+    """Ascending, and closer together inside `window`."""
+    window: AgeWindow
     overall: Curve
     curves: dict[str, tuple[Curve, ...]]
     """For each variable in `effects`, its groups from the most failures to the fewest."""
     notes: tuple[str, ...]
     """What was left out or needs care, one sentence each."""
+    terms: Terms = Terms()
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 
 from rootward.model.errors import InputError
 from rootward.survival.cohort import CodedCohort
-from rootward.survival.curves import curve_times, curves_by, curves_of, median_failure_age
+from rootward.survival.curves import (
+    Group,
+    age_window,
+    curve_times,
+    curves_by,
+    curves_of,
+    median_failure_age,
+)
 from rootward.survival.discovery import FALSE_CAUSE_RATE, graph_as_printed, graph_from_lifetimes
 from rootward.survival.effects import Effects
 from rootward.survival.hazards import Hazards
@@ -95,7 +102,8 @@ def study(
             for name in direct
         ),
         times=tuple(curve_times(cohort).tolist()),
-        overall=curves_of(cohort, [("all units", np.ones_like(cohort.events))], at)[0],
+        window=age_window(cohort),
+        overall=curves_of(cohort, [Group("all units", np.ones_like(cohort.events))], at)[0],
         curves={name: curves_by(straight, name, at) for name in ranked},
         notes=(*notes, *filter(None, (separation_note(cohort, name) for name in ranked))),
     )

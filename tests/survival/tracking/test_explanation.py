@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from msgspec import ValidationError
@@ -28,7 +30,12 @@ def test_the_demo_names_the_cause_and_neither_its_mediator_nor_the_decoy(tmp_pat
     assert graph["direct_causes"] == [crash_loop.MEDIATOR]
     assert crash_loop.DECOY in graph["variables"]
     assert crash_loop.DECOY not in [effect["variable"] for effect in graph["effects"]]
-    assert "Root cause: image." in report.read_text()
+    assert re.fullmatch(
+        r"Pods on worker:2\.4\.0 restart \d\.\d times as often as on 2\.3\.7, "
+        r"because they use more memory\.",
+        finding["reason"],
+    )
+    assert f">{finding['reason'][:-1]}</h1>" in report.read_text()
 
 
 def test_memory_that_rises_only_just_before_a_crash_is_not_blamed():
@@ -42,7 +49,7 @@ def test_memory_that_rises_only_just_before_a_crash_is_not_blamed():
 def test_too_few_failures_say_so():
     finding = finding_of(stream(pod("a", 10, 60, 30), pod("b", 10, 60)))
     assert (finding.status, finding.graph) == ("insufficient_data", None)
-    assert finding.reason.startswith("Too few failures: 1 of the 2 units")
+    assert finding.reason.startswith("Too few failures: 1 of the 2 pods")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from rootward.model.brevity import shortened
 from rootward.survival.result import Edge, RootCauseGraph
+from rootward.survival.wording.terms import title
 
 BOX_HEIGHT = 32
 _ROW, _GAP, _LETTER, _PADDING, _ARROWHEAD = 76, 16, 9, 24, 7
@@ -39,6 +40,18 @@ class Drawing(NamedTuple):
     wires: list[Wire]
 
 
+class Outline(NamedTuple):
+    """What is drawn, wherever it goes."""
+
+    order: list[str]
+    edges: list[Edge]
+    labels: dict[str, str]
+    styles: dict[str, str]
+
+    def leads_to_outcome(self, edge: Edge) -> bool:
+        return "aside" not in (self.styles[edge.source], self.styles[edge.target])
+
+
 @dataclass(eq=False)
 class _Place:
     """A box, or a point where a long edge crosses a layer."""
@@ -50,7 +63,7 @@ class _Place:
     below: list["_Place"] = field(default_factory=list)
 
 
-def drawing_of(graph: RootCauseGraph) -> Drawing | None:
+def outline_of(graph: RootCauseGraph, longest_label: int) -> Outline:
     """Of a crowded graph, the direct causes and as many of the strongest ancestors as fit."""
     ancestors = {graph.outcome, *(effect.variable for effect in graph.effects)}
     edges = list(graph.edges)
@@ -61,11 +74,16 @@ def drawing_of(graph: RootCauseGraph) -> Drawing | None:
             edges = [edge for edge in edges if {edge.source, edge.target} <= shown]
     if len(edges) > _MOST_EDGES:
         edges = [edge for edge in edges if edge.target == graph.outcome]
+    order = _top_down(graph, edges)
+    labels = _labels({name: title(graph, name) for name in order}, longest_label)
+    return Outline(order, edges, labels, {name: _style(graph, name, ancestors) for name in order})
+
+
+def drawing_of(graph: RootCauseGraph) -> Drawing | None:
+    order, edges, labels, styles = outline = outline_of(graph, _LONGEST_LABEL)
     if not edges:
         return None
-    order = _top_down(graph, edges)
     ends = [sorted((edge.source, edge.target), key=order.index) for edge in edges]
-    labels = {name: shortened(name, _LONGEST_LABEL) for name in order}
     places = {
         name: _Place(layer, max(48, _PADDING + _LETTER * len(labels[name])))
         for name, layer in _layers(order, ends, graph.outcome).items()
@@ -76,16 +94,29 @@ def drawing_of(graph: RootCauseGraph) -> Drawing | None:
         width,
         _ROW * max(place.layer for place in places.values()) + BOX_HEIGHT,
         [
-            Box(name, labels[name], _style(graph, name, ancestors), p.x, p.layer * _ROW, p.width)
+            Box(name, labels[name], styles[name], p.x, p.layer * _ROW, p.width)
             for name, p in places.items()
         ],
         [
-            Wire(
-                _path(route, edge.directed), edge.directed, {edge.source, edge.target} <= ancestors
-            )
+            Wire(_path(route, edge.directed), edge.directed, outline.leads_to_outcome(edge))
             for edge, route in zip(edges, routes, strict=True)
         ],
     )
+
+
+def _labels(titles: dict[str, str], longest: int) -> dict[str, str]:
+    """Titles that would be cut to the same label show the part in which they differ."""
+    alike = defaultdict(list)
+    for name, whole in titles.items():
+        alike[short(whole, longest)].append(name)
+    labels = {}
+    for label, names in alike.items():
+        letters = zip(*(titles[name] for name in names), strict=False)
+        shared = next((at for at, column in enumerate(letters) if len(set(column)) > 1), 0)
+        start = max(shared - longest // 3, 0)
+        for name in names:
+            labels[name] = short(f"…{titles[name][start:]}", longest) if start else label
+    return labels
 
 
 def _style(graph: RootCauseGraph, name: str, ancestors: set[str]) -> str:
@@ -98,6 +129,7 @@ def _top_down(graph: RootCauseGraph, edges: list[Edge]) -> list[str]:
     """Parents first. Undirected edges run away from the roots."""
     left = {name for edge in edges for name in (edge.source, edge.target)}
     order: list[str] = []
+    ranks = {name: at for at, name in enumerate(graph.root_causes)}
     while left:
         waiting = {e.target for e in edges if e.directed and e.source in left}
         reached = {
@@ -107,7 +139,7 @@ def _top_down(graph: RootCauseGraph, edges: list[Edge]) -> list[str]:
             if other not in left
         }
         order.append(
-            min(left - waiting, key=lambda n: (n not in graph.root_causes, n not in reached, n))
+            min(left - waiting, key=lambda n: (ranks.get(n, len(ranks)), n not in reached, n))
         )
         left.remove(order[-1])
     return order

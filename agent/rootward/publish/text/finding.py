@@ -6,17 +6,20 @@ from rootward.publish.text.survival import survival_text
 from rootward.publish.text.units import moment, span
 from rootward.publish.text.verdict import printable
 from rootward.survival.result import RootCauseGraph
+from rootward.survival.tracking.explanation import warnings
 from rootward.survival.tracking.finding import Finding
+from rootward.survival.wording.terms import counted, verb
 
 
 def basis(finding: Finding) -> list[str]:
     subject, census = finding.subject, finding.census
+    terms, failed = subject.terms, verb(subject.terms).past
     return [
-        f"A unit fails when {subject.failure} is first above zero. Its covariates come from its "
-        f"first {span(subject.early)}. Ages are in seconds.",
-        f"Up to {moment(finding.time)}, {census.failed:,} units failed, and {census.censored:,} "
-        "left or were still running.",
-        f"Left out {census.failed_early:,} units that failed inside the early window, "
+        f"Each {terms.unit} counts as failed once {subject.failure} is above zero. Its covariates "
+        f"come from its first {span(subject.early)}.",
+        f"Up to {moment(finding.time)}, {counted(terms, census.failed)} {failed}, and "
+        f"{census.censored:,} left or were still running.",
+        f"Left out {counted(terms, census.failed_early)} that {failed} inside the early window, "
         f"{census.too_young:,} that left inside it or are still in it, and {census.unknown_age:,} "
         "of unknown age.",
     ]
@@ -27,7 +30,7 @@ def annotated(finding: Finding, graph: RootCauseGraph) -> RootCauseGraph:
 
 
 def lifetimes_text(finding: Finding) -> str:
-    opening = printable(f"{finding.title}: {finding.reason}")
     if finding.graph:
-        return f"{opening}\n\n{survival_text(annotated(finding, finding.graph))}"
-    return "\n  ".join([opening, *map(printable, basis(finding))])
+        text = survival_text(annotated(finding, finding.graph), warnings(finding.census))
+        return f"{printable(finding.title)}\n\n{text}"
+    return "\n  ".join(map(printable, [f"{finding.title}: {finding.reason}", *basis(finding)]))

@@ -1,27 +1,20 @@
-"""A root cause graph in words, for both the terminal and the page."""
+"""A root cause graph in words, for both the terminal and the page. The headline is `survival`'s."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from rootward.survival.result import Contrast, Curve, Edge, Effect, Estimate, RootCauseGraph
-
-_MOST_LEVELS, _MOST_FACTS, _NAMES_IN_A_HEADLINE = 4, 2, 6
-_LARGEST_LOG = math.log(1e6)
-
-QUANTITY = (
-    "A total effect is the factor by which a change multiplies a unit's own hazard, through every "
-    "path. The all-covariates model holds the mediators fixed, so it misses what they carry."
+from rootward.survival.result import Comparison, Curve, Edge, Effect, Estimate, RootCauseGraph
+from rootward.survival.wording.headline import (
+    clearest,
+    factor,
+    has_range,
+    leading,
+    roots,
+    statement,
 )
+from rootward.survival.wording.measures import age, amount
+from rootward.survival.wording.terms import counted, plural, title, verb
 
-
-class Comparison(NamedTuple):
-    """A contrast at a size that people can weigh: a level, or a number's typical step."""
-
-    label: str
-    total: Estimate
-    all_covariates: Estimate | None
-    if_reversed: Estimate | None
+_MOST_LEVELS, _MOST_STATEMENTS = 4, 3
 
 
 def joined(names: Sequence[str], word: str = "and", most: int = 12) -> str:
@@ -30,36 +23,20 @@ def joined(names: Sequence[str], word: str = "and", most: int = 12) -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def headline(graph: RootCauseGraph) -> str:
-    if not graph.direct_causes:
-        return "No covariate is shown to affect failure"
-    return f"Failure depends on {joined(graph.direct_causes, most=_NAMES_IN_A_HEADLINE)}"
+def opening(graph: RootCauseGraph) -> list[str]:
+    """What follows the headline: the size of the next roots, and how sure it is that they are."""
+    if not graph.root_causes:
+        return [f"Tested: {joined(graph.variables)}."]
+    first = leading(graph)
+    others = [effect for effect in roots(graph)[:_MOST_STATEMENTS] if effect is not first]
+    return [*(f"{statement(graph, effect)}." for effect in others), *_roots(graph)]
 
 
-def census(graph: RootCauseGraph) -> str:
-    late = f" ({graph.late_entries:,} entered late)" if graph.late_entries else ""
-    share, since = graph.overall.failed_by, graph.overall.since
-    among = f" of those that reach age {number(since)}" if since else ""
-    by_then = "" if share is None else f"; {percent(share)}{among} fail by age {number(graph.at)}"
-    return f"{graph.units:,} units{late}, {graph.events:,} failures{by_then}."
-
-
-def group(graph: RootCauseGraph, curve: Curve) -> str:
-    """A curve's entry in a legend."""
-    said = f"{curve.units:,} units"
-    if curve.failed_by is None:
-        return said + (f", from age {number(curve.since)}" if curve.since else "")
-    ages = f"between {number(curve.since)} and" if curve.since else "by"
-    said += f", {percent(curve.failed_by)} fail {ages} {number(graph.at)}"
-    return said + (f" ({curve.at_risk:,} at risk then)" if graph.late_entries else "")
-
-
-def findings(graph: RootCauseGraph) -> list[str]:
-    """What the roots are, strongest first, and how sure that is."""
+def _roots(graph: RootCauseGraph) -> list[str]:
     open_roots = {name for group in graph.unsettled for name in group}
     sure = [name for name in graph.root_causes if name not in open_roots]
-    title = "Root cause" if sure[:1] == [*graph.root_causes[:1]] else "Other root cause"
-    said = {sure[0]: f"{title}{'s' * (len(sure) > 1)}: {joined(sure)}."} if sure else {}
+    kind = "Root cause" if sure[:1] == [*graph.root_causes[:1]] else "Other root cause"
+    said = {sure[0]: f"{kind}{'s' * (len(sure) > 1)}: {joined(sure, most=6)}."} if sure else {}
     for first, *others in graph.unsettled:
         if others[0] in graph.root_causes:
             said[first] = (
@@ -74,89 +51,131 @@ def findings(graph: RootCauseGraph) -> list[str]:
     return [said[name] for name in graph.root_causes if name in said]
 
 
-def largest(graph: RootCauseGraph) -> list[str]:
-    """The clearest contrast of each of the strongest root causes."""
-    roots = [effect for effect in graph.effects if effect.variable in graph.root_causes]
-    rows = [(effect.variable, _comparison(effect, effect)) for effect in roots[:_MOST_FACTS]]
-    return [f"{name}, {row.label}: hazard {ratio(row.total)}" for name, row in rows]
+def census(graph: RootCauseGraph) -> str:
+    terms, share, since = graph.terms, graph.overall.failed_by, graph.overall.since
+    late = f" ({graph.late_entries:,} entered late)" if graph.late_entries else ""
+    said = f"Of {counted(terms, graph.units)}{late}, {graph.events:,} {verb(terms).past}"
+    if share is None:
+        return f"{said}."
+    among = f" of those that reach age {age(terms, since)}" if since else ""
+    return f"{said}; {percent(share)}{among} {verb(terms).present} by age {age(terms, graph.at)}."
 
 
-def cautions(graph: RootCauseGraph) -> list[str]:
-    varying = [check.variable for check in graph.proportional_hazards if not check.proportional]
-    if varying:
-        return [
+def group(graph: RootCauseGraph, name: str, curve: Curve) -> str:
+    if curve.bounds is None:
+        return curve.label
+    for digits in (3, 5, 8):
+        ends = {end for other in graph.curves[name] for end in other.bounds or ()} - {None}
+        written = {end: amount(graph.terms, name, end or 0, digits) for end in ends}
+        if len(set(written.values())) == len(ends):
+            break
+    low, high = map(written.get, curve.bounds)
+    if low and high:
+        return low if low == high else f"{low} to {high}"
+    return f"over {low}" if low else f"up to {high}"
+
+
+def fate(graph: RootCauseGraph, curve: Curve) -> str:
+    """Of a curve's group."""
+    terms = graph.terms
+    said, since = counted(terms, curve.units), age(terms, curve.since)
+    if curve.failed_by is None:
+        return said + (f", from age {since}" if curve.since else "")
+    ages = f"between {since} and" if curve.since else "by"
+    said += f", {percent(curve.failed_by)} {verb(terms).present} {ages} {age(terms, graph.at)}"
+    return said + (f" ({curve.at_risk:,} at risk then)" if graph.late_entries else "")
+
+
+def question(graph: RootCauseGraph) -> str:
+    """What the effects answer."""
+    return f"How many times as often {plural(graph.terms.unit)} {verb(graph.terms).present}"
+
+
+def ranked(graph: RootCauseGraph) -> list[Effect]:
+    """The headline's first, and then the other roots."""
+    first = leading(graph)
+    return sorted(
+        graph.effects, key=lambda e: (e is not first, e.variable not in graph.root_causes)
+    )
+
+
+def details(graph: RootCauseGraph) -> list[str]:
+    if not graph.direct_causes:
+        return list(graph.notes)
+    quantity = "Each figure is a hazard ratio: the total effect, by every path."
+    if any(effect.through for effect in graph.effects):
+        quantity += " “All else equal” holds the mediators fixed, so it misses what they carry."
+    trend = "No sign that a hazard ratio changes with age."
+    if varying := [c.variable for c in graph.proportional_hazards if not c.proportional]:
+        trend = (
             f"Hazards are not proportional for {joined(varying)}: the ratio changes with age, "
             "and the figure given is an average."
-        ]
-    return ["No sign that a hazard ratio changes with age."] if graph.direct_causes else []
+        )
+    return [quantity, trend, *graph.notes]
 
 
 def role(graph: RootCauseGraph, effect: Effect) -> str:
     ways = ["directly"] * (effect.variable in graph.direct_causes)
     if effect.through:
-        ways.append(f"through {joined(effect.through, most=4)}")
+        ways.append(f"through {joined([title(graph, name) for name in effect.through], most=4)}")
     return f"acts {' and '.join(ways)}" if ways else "may act through an undirected edge"
 
 
 def basis(effect: Effect) -> str:
-    parts = [f"Adjusted for {joined(effect.adjusted_for) or 'nothing'}."]
-    name = effect.variable
-    ways = {
-        "an effect of": [cause for cause, _ in effect.assumes if cause != name],
-        "a cause of": [other for _, other in effect.assumes if other != name],
-    }
-    if effect.assumes:
-        taken = (f"{way} {joined(names, most=5)}" for way, names in ways.items() if names)
-        parts.append(f"Assumed to be {', and '.join(taken)}.")
-    if len(effect.levels) > _MOST_LEVELS:
-        parts.append(f"Shows the ends of its {len(effect.levels) + 1} levels.")
+    parts = [f"Adjusted for {joined(effect.adjusted_for)}."] if effect.adjusted_for else []
+    if any(map(has_range, shown(effect))):
+        others = [name for edge in effect.assumes for name in edge if name != effect.variable]
+        parts = [f"A range, since it may cause or follow from {joined(others, 'or', 5)}."]
+    if len(effect.comparisons) > _MOST_LEVELS:
+        parts.append(f"Shows the clearest differences among its {len(effect.levels) + 1} levels.")
     return " ".join(parts)
 
 
-def comparisons(effect: Effect) -> list[Comparison]:
-    if not effect.levels:
-        return [_comparison(effect, effect)]
-    levels = sorted(effect.levels, key=lambda level: -level.log_hazard_ratio)
-    if len(levels) > _MOST_LEVELS:
-        # By the near end of the interval, or the rarest levels would fill both ends.
-        highest = sorted(levels, key=lambda level: -level.interval[0])[: _MOST_LEVELS // 2]
-        lowest = sorted(levels, key=lambda level: level.interval[1])[: _MOST_LEVELS // 2]
-        levels = [level for level in levels if level in highest + lowest]
-    return [_comparison(effect, level) for level in levels]
+def shown(effect: Effect) -> list[Comparison]:
+    first = clearest(effect)
+    chosen = sorted(effect.comparisons, key=lambda one: one is not first)[:_MOST_LEVELS]
+    return sorted(chosen, key=lambda one: one.is_rare)
 
 
-def _comparison(effect: Effect, contrast: Contrast) -> Comparison:
-    step = effect.step
-    label = (
-        f"{contrast.level} vs {effect.reference}"
-        if effect.reference
-        else f"per {number(step)} more"
-    )
-
-    def scaled(estimate: Estimate | Contrast) -> Estimate:
-        low, high = estimate.interval
-        return Estimate(step * estimate.log_hazard_ratio, (step * low, step * high))
-
-    plain, other = contrast.all_covariates, contrast.if_reversed
-    return Comparison(label, scaled(contrast), plain and scaled(plain), other and scaled(other))
+def sides(graph: RootCauseGraph, effect: Effect, comparison: Comparison) -> str:
+    if (change := comparison.change) is None:
+        return f"{comparison.level} vs {comparison.baseline}"
+    size = amount(graph.terms, effect.variable, abs(change))
+    return f"{size} {'more' if change > 0 else 'less'}"
 
 
-def factor(log_ratio: float) -> str:
-    if abs(log_ratio) > _LARGEST_LOG:
-        return f"1e{log_ratio / math.log(10):.0f}"
-    return number(float(f"{math.exp(log_ratio):.{3 if log_ratio > 0 else 2}g}"))
+def ends(comparison: Comparison) -> tuple[Estimate, Estimate]:
+    """The least and the most that its effect may be, which are one where the graph settles it."""
+    if has_range(comparison):
+        return comparison.least, comparison.most
+    return comparison.total, comparison.total
+
+
+def size(comparison: Comparison) -> str:
+    return " to ".join(dict.fromkeys(map(ratio, ends(comparison))))
+
+
+def interval(comparison: Comparison) -> str:
+    least, most = ends(comparison)
+    return f"{factor(least.interval[0])} to {factor(most.interval[1])}"
+
+
+def all_else_equal(effect: Effect, comparison: Comparison) -> Estimate | None:
+    """Only where mediators set it apart from the total."""
+    return comparison.all_covariates if effect.through else None
+
+
+def asides(graph: RootCauseGraph, effect: Effect, comparison: Comparison) -> list[str]:
+    said = [f"only {counted(graph.terms, min(comparison.units))}"] if comparison.is_rare else []
+    if not comparison.is_bounded:
+        said.append("may be far more")
+    if direct := all_else_equal(effect, comparison):
+        said.append(f"all else equal {ratio(direct)}")
+    return said
 
 
 def ratio(estimate: Estimate) -> str:
     return f"\N{MULTIPLICATION SIGN}{factor(estimate.log_hazard_ratio)}"
-
-
-def interval(estimate: Estimate) -> str:
-    return " to ".join(map(factor, estimate.interval))
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
 def percent(share: float) -> str:

@@ -5,8 +5,9 @@ from typing import Literal
 import msgspec
 
 from rootward.model.status import GraphCause, GraphState, GraphStatus
-from rootward.survival.result import RootCauseGraph
+from rootward.survival.result import RootCauseGraph, Terms
 from rootward.survival.tracking.units import Census
+from rootward.survival.wording.terms import noun_of
 
 MOST_EXPORTED_CAUSES = 10
 
@@ -17,6 +18,12 @@ class Subject(msgspec.Struct, frozen=True):
     unit: str
     failure: str
     early: float
+
+    @property
+    def terms(self) -> Terms:
+        """Of several labels the last names the unit, as in `host,device`."""
+        unit = noun_of(self.unit.rpartition(",")[2])
+        return Terms(unit=unit, event=self.failure, age_unit="seconds")
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
