@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from rootward.model.brevity import shortened
 from rootward.survival.result import Edge, RootCauseGraph
 from rootward.survival.wording.terms import title
 
@@ -108,15 +107,21 @@ def _labels(titles: dict[str, str], longest: int) -> dict[str, str]:
     """Titles that would be cut to the same label show the part in which they differ."""
     alike = defaultdict(list)
     for name, whole in titles.items():
-        alike[short(whole, longest)].append(name)
+        alike[_cut(whole, longest)].append(name)
     labels = {}
     for label, names in alike.items():
         letters = zip(*(titles[name] for name in names), strict=False)
         shared = next((at for at, column in enumerate(letters) if len(set(column)) > 1), 0)
         start = max(shared - longest // 3, 0)
         for name in names:
-            labels[name] = short(f"…{titles[name][start:]}", longest) if start else label
+            labels[name] = _cut(f"…{titles[name][start:]}", longest) if start else label
     return labels
+
+
+def _cut(title: str, longest: int) -> str:
+    """A box has no room for a checksum. Names of pods and images differ at their ends."""
+    head, tail = title[: longest * 3 // 4], title[1 - longest // 4 :]
+    return title if len(title) <= longest else f"{head}…{tail}"
 
 
 def _style(graph: RootCauseGraph, name: str, ancestors: set[str]) -> str:
