@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from rootward.baseline.window import Window
 from rootward.diagnose.confidence import doubted
-from rootward.diagnose.reasons import listed, shortened
+from rootward.diagnose.reasons import listed
 from rootward.model.arrays import Floats, Ints
+from rootward.model.brevity import shortened
 from rootward.model.extract import Sampling
 from rootward.model.series import Signal
 from rootward.model.verdict import Diagnosis, RankedService

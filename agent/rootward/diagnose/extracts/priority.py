@@ -23,7 +23,7 @@ def by_priority(scene: Scene, ranking: Sequence[RankedService]) -> list[int]:
     """What the leading entries rest on, and then several queues in turns. Some come twice."""
     incident = scene.incident
     places, index = {one.name: at for at, one in enumerate(incident.series)}, incident.index
-    cited = [[places[found.name] for found in entry.evidence] for entry in ranking]
+    cited = [[places[one.name] for one in (*e.evidence, *e.path_evidence)] for e in ranking]
     leading = {(entry.kind, entry.service) for entry in ranking[:_LEADING]}
     candidates = [one for one in scene.candidates if one.entity in leading]
     grounds = [*chain(*cited[:1], *(one.series for one in candidates))]
