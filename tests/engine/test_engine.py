@@ -5,6 +5,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
+from rootward.baseline.moments import StoredMoments
 from rootward.baseline.working_set import WorkingSet
 from rootward.diagnose.pipeline import Result
 from rootward.engine import analyst
@@ -124,7 +125,7 @@ def test_stored_moments_are_used_and_give_the_verdict_that_the_ring_alone_gives(
     as_stored, with_moments = WorkingSet.stored, verdicts()
     shares = {entry.service: entry.share for entry in with_moments[-1].ranking}
     assert shares == pytest.approx({"db": 0.75, "api": 0.25, "mail": None}, abs=0.05)
-    monkeypatch.setattr(WorkingSet, "stored", lambda _: None)
+    monkeypatch.setattr(WorkingSet, "stored", lambda _: StoredMoments())
     assert verdicts() == with_moments
     monkeypatch.setattr(WorkingSet, "stored", without_cross_moments)
     assert verdicts() != with_moments

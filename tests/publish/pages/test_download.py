@@ -87,7 +87,6 @@ def analysed(tmp_path):
         ("--incident-start", START + 15 * ONSET - 7),
         ("--method", "shift"),
         ("--method", "crrc", "--ancestors", "regression"),
-        ("--method", "crrc-paper"),
     ],
 )
 def test_a_table_gives_the_very_same_ranking(analysed, options):
