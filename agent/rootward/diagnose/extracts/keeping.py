@@ -19,7 +19,9 @@ from rootward.topology.placement import Placement
 
 MOST_CELLS, MOST_HELD_CELLS = 1_400_000, 400_000
 """As many as a page could carry at best, and as many as an agent holds for each report."""
-_MOST_SERIES, _MOST_CALLS = 5000, 5000
+_MOST_CALLS = 5000
+_SHORT_ROWS = 350
+"""With fewer rows there is no room for more series, as their names weigh more than their values."""
 _LEAST_SERIES = 160
 """Rows are given up only to make room for this many, as a shorter baseline alters every series."""
 
@@ -30,8 +32,7 @@ def extract_of(result: Result, cells: int = MOST_CELLS) -> Extract:
     count, onset = len(window.series), result.diagnosis.onset
     rows = rows_around(window.times, onset, cells // min(count, _LEAST_SERIES))
     times = window.times[rows].copy()
-    # In a short table the names take more room than the values.
-    room = min(cells // max(len(times), 250), _MOST_SERIES)
+    room = cells // max(len(times), _SHORT_ROWS)
     if scene := result.scene:
         totals = request_totals(scene.incident)
         window = rebuilt(window, dict(enumerate(window.series)), [*totals.values()])
