@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rootward.model.brevity import shortened
+from rootward.publish.text.cause import outcome_onset
 
 # The text of each part that is about one series, then all the rest. Axes have tests of their own.
 PARTS = """() => {
@@ -17,9 +18,11 @@ PARTS = """() => {
     const parts = [...page.querySelectorAll("[data-series]")].map(e => (e.remove(), e));
     return [...parts, page].map(e => [e.dataset.series, e.textContent.replace(/\\s+/g, " ")]);
 }"""
-SIZES = {"%": 0.01, "µs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600, "M": 1e6, "G": 1e9}
+SIZES = {"%": 0.01, "µs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600, "d": 86400, "M": 1e6, "G": 1e9}
 SIZES |= {f"{letter}iB": 1024 ** (power + 1) for power, letter in enumerate("KMG")}
-AMOUNT = r"(no data|-?[\d.,]+(?:e-?\d+)?(?:%|[MG]\b| (?:[µm]?s|min|h|[KMG]?i?B|cores)\b)?(?:/s)?)"
+AMOUNT = (
+    r"(no data|-?[\d.,]*\d(?:e-?\d+)?(?:%|[MG]\b| (?:[µm]?s|min|h|d|[KMG]?i?B|cores)\b)?(?:/s)?)"
+)
 MOMENT = r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) UTC"
 
 
@@ -71,7 +74,9 @@ class Audit:
     def rows(self, evidence):
         """In the base unit of the text."""
         values = self.data.values[[one.name for one in self.data.series].index(evidence.name)]
-        return values / (1000 if evidence.unit == "ms" or "millisec" in evidence.series else 1)
+        return values / (
+            1000 if evidence.unit == "ms" or re.search(r"millisec|_ms\b", evidence.series) else 1
+        )
 
     def normal(self, evidence):
         rows = self.data.normal & (self.times <= self.verdict.normal_until)
@@ -93,11 +98,16 @@ class Audit:
         evidence = self.cited[name]
 
         def change(before, after, times, percent):
-            if len(normal := self.normal(evidence)) >= 8:
+            if (
+                len(normal := self.normal(evidence)) >= (8 if evidence.pod else 1)
+                and evidence.before
+            ):
                 assert number(before) == about(np.median(normal)), (name, before)
             elif before != "no data" and number(before):
                 # A new pod is held to its siblings, and its chart says so.
                 assert evidence.pod, (name, before)
+            elif len(normal) >= 8:
+                assert np.median(normal) == 0, name
             assert after == "no data" or self.is_typical(number(after), evidence), (name, after)
             if times:
                 assert number(times) == about(number(after) / number(before), 0.06)
@@ -109,7 +119,7 @@ class Audit:
             assert any(self.is_typical(number(worst), one) for one in evidence.siblings)
 
         def began(length, side):
-            time = self.verdict.onset + number(length) * (1 if side == "after" else -1)
+            time = outcome_onset(self.verdict) + number(length) * (1 if side == "after" else -1)
             assert abs(evidence.onset - time) <= 0.05 * number(length)
             assert evidence.onset in self.times
 
@@ -150,7 +160,9 @@ class Audit:
 
         def onset(text):
             row = list(times).index(seconds(text))
-            assert np.nanmean(outcome[row : row + 8]) > self.normal(verdict.outcome).max()
+            # The onset of a table is given, and need not show.
+            if verdict.analysed:
+                assert np.nanmean(outcome[row : row + 8]) > self.normal(verdict.outcome).max()
 
         def recovered(text):
             row = list(times).index(seconds(text))
@@ -174,7 +186,9 @@ class Audit:
             assert abs(seconds(text) - verdict.onset) < 600
 
         def earlier(length):
-            assert 0.5 * (times[-1] - times[0]) < number(length) < 1.05 * (times[-1] - times[0])
+            assert (
+                np.abs((times[times < verdict.onset] - times[0]) / number(length) - 1).min() < 0.05
+            )
 
         return [
             (rf"Onset {MOMENT}", onset),

@@ -29,6 +29,14 @@ def report_page(report: Report, index_url: str | None = None, *, live: bool = Fa
         verdict = replace(verdict, outcome=_described(verdict.outcome, chart_data.series[0]))
     leading = _leading(verdict)
     others = [entry for entry in verdict.ranking if entry not in leading]
+    if not leading:
+        # With no cause to be a symptom of, the first few are leads whatever their role.
+        others = [
+            replace(entry, role="suspect")
+            if place < _MOST_IN_FULL or entry.role == "cause"
+            else entry
+            for place, entry in enumerate(others)
+        ]
     paths = [steps_from(entry, verdict) for entry in leading]
     in_full = [evidence for entry in leading for evidence in entry.evidence]
     in_full += [step.evidence for steps in paths for step in steps if step.evidence]

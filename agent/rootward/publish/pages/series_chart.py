@@ -10,7 +10,7 @@ from rootward.model.verdict import Evidence, Verdict
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
 from rootward.publish.pages.chart import Chart, Line, Readings, readings, trace
 from rootward.publish.pages.timeline import Timeline, usual_step
-from rootward.publish.text.cause import title
+from rootward.publish.text.cause import outcome_onset, title
 from rootward.publish.text.objective import limits
 from rootward.publish.text.units import change, quantity
 
@@ -76,7 +76,7 @@ class SeriesCharts:
         absent = self._absent(evidence)
         values, seen = np.where(absent, 0, values), seen | absent
         is_outcome = evidence is verdict.outcome
-        onset = verdict.onset if is_outcome or evidence.onset is None else evidence.onset
+        onset = outcome_onset(verdict) if is_outcome or evidence.onset is None else evidence.onset
         is_normal = seen & ~self._past & ~self._since(verdict.onset) & ~self._since(evidence.onset)
         is_normal &= self._chart_data.times <= (verdict.normal_until or np.inf)
         normal = values[is_normal]
@@ -95,7 +95,7 @@ class SeriesCharts:
         notes = ["log scale"] if scale.log else []
         if absent.sum() > _GAP_STEPS:
             notes.append("drawn as 0 until the series appeared")
-        elif evidence.before and not len(normal):
+        elif evidence.pod and evidence.before and not len(normal):
             notes.append("it is new, so the value before is that of the service's other pods")
         for word, extreme in (("up", np.nanmax(values)), ("down", np.nanmin(values))):
             if not scale.low <= extreme <= scale.high:

@@ -133,7 +133,7 @@ def _shown(verdict: Verdict) -> list[RankedService]:
     return [
         entry
         for place, entry in enumerate(verdict.ranking)
-        if entry.role in roles or entry.rollout or (place == 0 and verdict.status == "found")
+        if entry.role in roles or entry.rollout or place == 0
     ][:_SERVICES]
 
 

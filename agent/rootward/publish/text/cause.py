@@ -68,10 +68,18 @@ def whose(evidence: Evidence, entry: RankedService) -> str | None:
     return evidence.pod or (None if is_own else evidence.service)
 
 
+def outcome_onset(verdict: Verdict) -> float | None:
+    """A start that was given can be before the outcome moved."""
+    own = verdict.outcome and verdict.outcome.onset
+    is_given = verdict.alerted is None and verdict.onset is not None
+    return max(verdict.onset or 0, own) if is_given and own else verdict.onset
+
+
 def own_onset(evidence: Evidence, verdict: Verdict) -> str | None:
     """When a series began to change, unless that was with the outcome."""
-    if evidence.onset is None or verdict.onset is None:
+    onset = outcome_onset(verdict)
+    if evidence.onset is None or onset is None or evidence is verdict.outcome:
         return None
-    lead = verdict.onset - evidence.onset
+    lead = onset - evidence.onset
     side = "before" if lead > 0 else "after"
     return f"began {span(abs(lead))} {side} the outcome" if abs(lead) > _ONE_SCRAPE else None

@@ -76,12 +76,12 @@ _WORSE = 1.2
 """The multiple from which a latency or a count of failures is called a symptom."""
 _SHORTAGES = {
     r"memory": "short of memory",
-    r"disk|i/o": "held up by its disk",
+    r"disk|i/o|iowait": "held up by its disk",
     r"cpu|load average": "short of CPU",
 }
 _SETTLED_BY: dict[Need, str] = {
-    "call_graph": "A call graph would settle it: give one as `graph` or `--graph`, or send the "
-    "metrics of a mesh or of traces. Until then, check the leads in order.",
+    "call_graph": "A call graph would settle it: give one in the config or with --graph, or send "
+    "the metrics of a mesh or of traces. Until then, check the leads in order.",
     "history": "More history from before the incident would settle it.",
     "later_samples": "The next samples of those services should settle it.",
     "more_metrics": "Metrics of the stores, hosts and outside services behind it would settle it. "

@@ -3,7 +3,7 @@
   const seconds = +document.querySelector("[data-refresh]")?.dataset.refresh;
   const rows = [...document.querySelectorAll("details")];
   const nameOf = row => row.querySelector("b").textContent;
-  for (const row of rows) row.open = !!history.state?.includes(nameOf(row));
+  if (history.state) for (const row of rows) row.open = history.state.includes(nameOf(row));
 
   let touched = -Infinity;
   for (const type of ["pointermove", "pointerdown", "keydown", "scroll"]) {
