@@ -1,5 +1,7 @@
 """An agent's status with every part filled in."""
 
+import re
+
 from msgspec.structs import replace
 
 from rootward.model.status import (
@@ -12,6 +14,7 @@ from rootward.model.status import (
     SnapshotStatus,
 )
 from rootward.model.verdict import RankedService, Verdict
+from rootward.publish.pages import index_page
 
 AWKWARD_NAMES = (
     '<img src=x onerror="alert(1)">\\ ${job} {{slo}} é',
@@ -53,6 +56,18 @@ def of_every_kind():
 def verdict(ranking, **changes):
     facts = {"id": "latency-1", "revision": 1, "state": "firing", "slo": "latency", "onset": 1}
     return Verdict(**facts | {"status": "found", "reason": "", "ranking": tuple(ranking)} | changes)
+
+
+def watching(slos, **facts):
+    """The status of a replay with these SLOs."""
+    empty = {"samples": 0, "dropped": {}, "series": 0, "history_seconds": 0, "row_time": None}
+    return AgentStatus(InputStatus(slos=tuple(slos), **empty | facts), ())
+
+
+def still_index(slos, verdicts, link):
+    """The index without its refresh, which a slow test would see as a second request."""
+    page = index_page(watching(slos), verdicts, link, now=0)
+    return re.sub(r'<meta http-equiv="refresh"[^>]*>', "", page)
 
 
 def full_status(*firing):

@@ -8,11 +8,12 @@ from rootward.cli.sampling import sampled
 from rootward.config.load import load_config
 from rootward.config.schema import Config
 from rootward.detect.error_count import Siblings
+from rootward.detect.indicators import indicator_for
+from rootward.detect.near_miss import NearMisses
 from rootward.detect.series_set import SeriesSet
 from rootward.engine.engine import Engine
 from rootward.engine.inspection import inspect
-from rootward.model.errors import InputError, suggest
-from rootward.model.series import NAME
+from rootward.model.errors import InputError
 from rootward.publish.text.topology import summary_lines
 from rootward.publish.text.verdict import printable
 from rootward.tables.call_graph import read_call_graph
@@ -28,7 +29,7 @@ def run(arguments: Namespace) -> None:
     summary: list[str] = []
     if arguments.connect:
         inspection = inspect(engine := sampled(config))
-        found |= _findings(engine, inspection)
+        found |= _findings(config, engine, inspection)
         summary = [*summary_lines(inspection), "`rootward inspect --connect` says more."]
     if arguments.notify:
         found["notified"] = _notified(config)
@@ -48,23 +49,20 @@ def _notified(config: Config) -> dict[str, str | None]:
     return send_test(sinks)
 
 
-def _findings(engine: Engine, inspection: Inspection) -> dict[str, Any]:
+def _findings(config: Config, engine: Engine, inspection: Inspection) -> dict[str, Any]:
     held = [series for series in engine.table.series if series]
-    metrics = {series.labels[NAME] for series in held}
+    near = NearMisses(held)
+    watched = {watch.status().title: watch.indicator for watch in engine.watches}
+    # With a `scope_label`, there is no watch until some selector has matched.
+    indicators = watched or {slo.name: indicator_for(slo, config.step) for slo in config.slos}
 
     def matches(series_set: SeriesSet) -> dict[str, Any]:
         names = sorted(series.name for series in series_set.members.values())
-        wanted = series_set.selector.name
-        if wanted in metrics:
-            examples = [series.name for series in held if series.labels[NAME] == wanted]
-            hint = f"; the topics have {examples[0]}"
-        else:
-            hint = suggest(wanted or "", metrics)
         return {
             "selector": series_set.selector.text,
             "series": len(names),
             "examples": names[:_EXAMPLES],
-            "hint": "" if names else hint.removeprefix("; "),
+            "hint": "" if names else near.hint(series_set.selector, [series_set]) or "",
         }
 
     def per_selector(series_sets: tuple[SeriesSet, ...]) -> list[dict[str, Any]]:
@@ -81,10 +79,7 @@ def _findings(engine: Engine, inspection: Inspection) -> dict[str, Any]:
         "dependencies": _names(inspection, "dependency"),
         "nodes": _names(inspection, "node"),
         "dropped": dict(+engine.dropped),
-        "slos": {
-            watch.status().title: per_selector(watch.indicator.series_sets)
-            for watch in engine.watches
-        },
+        "slos": {title: per_selector(one.series_sets) for title, one in indicators.items()},
     }
 
 

@@ -65,6 +65,7 @@ class Watch:
         self.indicator = indicator_for(slo, self._step)
         self.incident: Incident | None = None
         self.outcome = math.nan
+        self._data_time: float | None = None
         self._tracker = IncidentTracker(self._step, slo.lasting, config.recovery)
         # Later still, the rows before the incident would be leaving the ring.
         self._last_review = config.baseline_rows // 4
@@ -87,6 +88,8 @@ class Watch:
         """Whether the row is a breach, and whether a second sample has said the same."""
         self.outcome, breached, self._hurting = self.indicator.measure(row)
         self._has_data = breached is not None
+        if self.indicator.is_observed(row):
+            self._data_time = row.time
         if self.indicator.unjudged == "wrong_type" and not self._has_told_type:
             # A replay shows no status, and this has values that would pass for health.
             self._has_told_type = True
@@ -166,6 +169,10 @@ class Watch:
         return np.concatenate([found.positions for found in self.indicator.series_sets])
 
     @property
+    def matched(self) -> int:
+        return sum(len(series_set.members) for series_set in self.indicator.series_sets)
+
+    @property
     def services(self) -> set[str]:
         members = (found.members.values() for found in self.indicator.series_sets)
         return {series.service for series in next(filter(None, members), ())}
@@ -192,13 +199,15 @@ class Watch:
             "firing" if self.incident else phase,
             self.outcome,
             self.indicator.burn_rates(),
-            sum(len(series_set.members) for series_set in self.indicator.series_sets),
+            self.matched,
             self.scope,
             None if self._has_data else self._why_unjudged(),
+            self.slo.limits,
+            self._data_time,
         )
 
     def _why_unjudged(self) -> Unjudged:
-        if not any(series_set.members for series_set in self.indicator.series_sets):
+        if not self.matched:
             return "no_series"
         return self.indicator.unjudged or "no_samples"
 

@@ -135,14 +135,14 @@ class Watchlist:
 
     def statuses(self) -> list[SloStatus]:
         refused = [
-            SloStatus(slo.name, "no_data", math.nan, {}, 0, scope, "scope_limit")
+            SloStatus(slo.name, "no_data", math.nan, {}, 0, scope, "scope_limit", slo.limits)
             for scope in islice(self._refused, _MOST_REFUSED_SHOWN)
             for slo in self._config.slos
         ]
         if not self._by_scope:
             # Until a series opens a scope there is no watch, which must not look like health.
             return [
-                SloStatus(slo.name, "no_data", math.nan, {}, 0, None, "no_series")
+                SloStatus(slo.name, "no_data", math.nan, {}, 0, None, "no_series", slo.limits)
                 for slo in self._config.slos
             ]
         return [*(watch.status() for watch in self), *refused]

@@ -17,10 +17,13 @@ from rootward.config.schema import Config, Slo
 from rootward.config.values import Duration
 from rootward.detect.watch import JobRequest, SavedWatch, Watch
 from rootward.detect.watchlist import Watchlist, wanted_by_slos
+from rootward.diagnose.pipeline import MIN_BASELINE_ROWS
 from rootward.engine.alert_mapping import AlertMapper
+from rootward.engine.inventory import inventory_of
 from rootward.engine.job_maker import JobMaker
 from rootward.engine.jobs import Job, Refresh, Resolve, ScopeView
 from rootward.model.alert import Alert
+from rootward.model.inventory import Inventory
 from rootward.model.series import Labels, Series
 from rootward.model.status import InputStatus, SloStatus
 from rootward.survival.tracking.tracker import SavedLifetimes, Tracker, is_signal
@@ -49,6 +52,9 @@ class Engine:
         self.table = self.store.table
         self._realignment = Realignment(self.store, self.dropped)
         self._is_backfill_due = False
+        self._inventory = Inventory()
+        self._has_news = self._has_unsettled_news = False
+        """Whether series have changed since the last inventory, and since names were settled."""
         self._begin(config)
 
     def _begin(self, config: Config) -> None:
@@ -63,6 +69,8 @@ class Engine:
         self._offer(self.table.take_added())
 
     def _offer(self, added: list[tuple[int, Series]]) -> None:
+        if added:
+            self._has_news = self._has_unsettled_news = True
         self.watches.offer(added)
         if self.lifetimes:
             self.lifetimes.offer(added)
@@ -70,6 +78,8 @@ class Engine:
     def settle_names(self) -> None:
         """Not for every batch, since a first start learns of a whole cluster bit by bit."""
         self.watches.offer(self.table.take_renamed())
+        self._has_news |= self._has_unsettled_news
+        self._has_unsettled_news = False
 
     def close_row(self, until: float) -> list[Job] | None:
         """Closes the next row that ends by `until`, and returns its jobs; None if none is due."""
@@ -113,6 +123,7 @@ class Engine:
 
     def _tidy(self, now: float) -> None:
         forgotten = self.store.tidy(now)
+        self._has_unsettled_news |= bool(len(forgotten))
         self.watches.forget(forgotten, now)
         for watch in self.watches.admit_refused(self.store):
             self._catch_up(watch)
@@ -228,12 +239,21 @@ class Engine:
     def views(self) -> list[ScopeView]:
         return self._job_maker.views()
 
-    def status(self) -> InputStatus:
+    def status(self, *, take_stock: bool = True) -> InputStatus:
+        """Taking stock reads every series if any has changed. Without it, the last one serves."""
+        config = self._config
+        if take_stock and self._has_news:
+            self._inventory = inventory_of(self.table, config.slos, self.watches)
+            self._has_news = False
         return InputStatus(
             samples=self.store.accepted,
             dropped=dict(self.dropped),
             series=len(self.table),
-            history_seconds=len(self.store.ring) * self._config.step,
+            history_seconds=len(self.store.ring) * config.step,
+            needed_seconds=MIN_BASELINE_ROWS * config.step,
+            baseline_seconds=config.baseline_rows * config.step,
+            step=float(config.step),
+            inventories=(self._inventory,) if len(self.table) else (),
             row_time=self.store.time,
             slos=tuple(map(self._explained, self.watches.statuses())),
         )

@@ -110,4 +110,6 @@ class Service:
             sinks=self._owner.outbox.status() + graph_sink,
             snapshots=self._owner.snapshots,
             graphs=tuple(finding.summary() for finding in self.findings()),
+            kafka=self._owner.kafka,
+            given_calls=len(self._graph),
         )

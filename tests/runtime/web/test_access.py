@@ -89,8 +89,43 @@ def test_the_token_opens_everything_and_a_link_only_its_own_report(agent):
         key = own.partition("?")[2]
         page = client.get(own)
         assert (page.status_code, TOKEN in own + page.text) == (200, False)
-        for path in ("/", "/index.json", other.partition("?")[0]):
-            assert client.get(f"{path}?{key}").status_code == 401
+        for path, refusal in {"/": 401, "/index.json": 401, other.partition("?")[0]: 403}.items():
+            assert client.get(f"{path}?{key}").status_code == refusal
+
+
+@pytest.mark.parametrize(
+    ("query", "auth"), [("", None), ("?key=", None), ("?key=0123", None), ("", ("rootward", "no"))]
+)
+def test_a_refusal_does_not_tell_whether_the_incident_exists(agent, query, auth):
+    known = next(iter(agent.reports()))
+    with served(agent, token=TOKEN) as (client, _):
+        held, absent = (client.get(f"/incidents/{at}{query}", auth=auth) for at in (known, "x-1"))
+    assert held.status_code == absent.status_code != 200
+    assert held.text.replace(known, "x-1") == absent.text
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status", "kind"),
+    [
+        ("GET", "/", 401, "html"),
+        ("GET", "/lifetimes", 401, "html"),
+        ("GET", "/nothing", 404, "html"),
+        ("GET", "/index.json", 401, "plain"),
+        ("GET", "/lifetimes.json", 401, "plain"),
+        ("GET", "/nothing.json", 404, "plain"),
+        ("POST", "/alerts", 401, "plain"),
+        ("GET", "/alerts", 405, "plain"),
+        ("POST", "/metrics", 405, "plain"),
+    ],
+)
+def test_people_are_refused_with_a_page_and_programs_with_a_line(agent, method, path, status, kind):
+    with served(agent, token=TOKEN) as (client, _):
+        reply = client.request(method, path)
+    headers = reply.headers
+    assert (reply.status_code, headers["content-type"]) == (status, f"text/{kind}; charset=utf-8")
+    assert ("www-authenticate" in headers, "allow" in headers) == (status == 401, status == 405)
+    assert headers["cache-control"] == "no-store"
+    assert "default-src 'none'" in headers["content-security-policy"]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from rootward.config.kafka import Kafka
 from rootward.ingest.batch import Batch, Partition
+from rootward.ingest.kafka.catalogue import topic_hint
 from rootward.ingest.kafka.client import ABSENT
 from rootward.ingest.kafka.source import KafkaSource
-from rootward.model.errors import InputError, suggest
+from rootward.model.errors import InputError
 
 _POLL_SECONDS = 0.2
 _MOST_ERRORS = 10
@@ -20,7 +21,8 @@ def _connect(source: KafkaSource, kafka: Kafka) -> Iterator[Batch]:
         brokers = ", ".join(map(str, kafka.brokers))
         raise InputError(f"cannot read from {brokers}: {source.last_error}")
     for topic in (topic for topic, reason in source.unreadable.items() if reason == ABSENT):
-        raise InputError(f"the cluster lists no topic {topic!r}{suggest(topic, source.topics)}")
+        hint = topic_hint(topic, source.topics)
+        raise InputError(f"the cluster lists no topic {topic!r}; {hint}")
     if not source.lags and source.unreadable:
         raise InputError(unreadable_topics(source))
     if not source.lags:

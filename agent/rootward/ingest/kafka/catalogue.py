@@ -2,16 +2,26 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from rootward.config.kafka import Kafka
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.client import ABSENT, Client, Topic
+from rootward.model.errors import suggest
 from rootward.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
 _DISCOVER_SECONDS, _REMINDER_SECONDS = 30, 600
+_MOST_LISTED = 5
+
+
+def topic_hint(absent: str, listed: Collection[str]) -> str:
+    """A clause with the near misses of a topic's name, or else with some that do exist."""
+    names = sorted(name for name in listed if not name.startswith("_"))
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    some = ", ".join(map(repr, names[:_MOST_LISTED])) or "no topics"
+    return suggest(absent, names).removeprefix("; ") or f"it has {some}{more}"
 
 
 class Catalogue:
@@ -20,6 +30,8 @@ class Catalogue:
         self._next_discovery = 0.0
         self._reminders = Throttle(_REMINDER_SECONDS)
         self.listed: set[str] = set()
+        self.hints: dict[str, str] = {}
+        """For each configured topic that is not listed."""
         self.topics: dict[str, Topic] = {}
         self.leaders: dict[Partition, int] = {}
         """Of the partitions that have one."""
@@ -30,7 +42,7 @@ class Catalogue:
     def refresh(self, client: Client) -> None:
         kafka = self._kafka
         if time.monotonic() >= self._next_discovery or not self.partitions:
-            self.listed = client.topic_names()
+            self._take_listed(client.topic_names())
             self._next_discovery = time.monotonic() + _DISCOVER_SECONDS
         # A topic that the agent may no longer describe drops off the list, as if it were deleted.
         names = {*kafka.topics, *self.topics, *filter(kafka.reads, self.listed)}
@@ -50,6 +62,11 @@ class Catalogue:
         }
         self.partitions = set(leaders)
         self.leaders = {at: leader for at, leader in leaders.items() if leader is not None}
+
+    def _take_listed(self, listed: set[str]) -> None:
+        absent = set(self._kafka.topics) - listed
+        if listed != self.listed or absent != self.hints.keys():
+            self.listed, self.hints = listed, {name: topic_hint(name, listed) for name in absent}
 
     def report(self, troubles: Mapping[Partition, str]) -> None:
         """Takes the reason for each partition that has a leader and is still not being read."""

@@ -65,6 +65,8 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         self._rebalancing = True
         self.owned: frozenset[Partition] = frozenset()
         self.errors = 0
+        self.problem: str | None = None
+        """The last error, until the group answers again."""
 
     @property
     def first(self) -> Partition:
@@ -73,6 +75,10 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
     @property
     def connected(self) -> bool:
         return self._within_session(self._answered_at)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._rebalancing
 
     @property
     def in_force(self) -> bool:
@@ -93,7 +99,7 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         except (KafkaError, OSError, InputError, BrokerError) as error:
             self.errors += 1
             kind = type(error).__name__
-            problem = (
+            self.problem = problem = (
                 str(error)
                 if isinstance(error, InputError | BrokerError)
                 else f"{kind}: {str(error)[:200]}"
@@ -154,7 +160,7 @@ class Membership(ConsumerRebalanceListener, Generic[Note]):  # type: ignore[misc
         found = {}
         for at in partitions:
             stored = self._consumer.committed(TopicPartition(*at), True, _WAIT_MS)
-            self._answered_at = time.monotonic()
+            self._answered_at, self.problem = time.monotonic(), None
             if stored:
                 found[at] = CommittedOffset(stored.offset, self._note(stored.metadata))
         return found

@@ -53,6 +53,11 @@ class KafkaSource:
         return self._catalogue.listed
 
     @property
+    def hints(self) -> dict[str, str]:
+        """For each configured topic that the cluster does not list, a clause on what it does."""
+        return self._catalogue.hints
+
+    @property
     def partitions(self) -> set[Partition]:
         """All that it should read, whether it can or not."""
         return self._catalogue.partitions

@@ -19,22 +19,26 @@ from rootward.ingest.kafka.stalls import STUCK_SECONDS
 from rootward.model.status import InputStatus
 from rootward.runtime.live.alert_queue import AlertQueue
 from rootward.runtime.live.blind_spots import BlindSpots
+from rootward.runtime.live.topic_tally import TopicTally
 from rootward.runtime.live.worker import Worker
 from rootward.runtime.routing.upstream import Upstream
 
 _POLL_SECONDS = 0.25
+# However fast series come and go, taking stock of them gets a hundredth of the time.
+_WORK_PER_STOCKTAKING = 100
 
 
 class PollLoop:
     def __init__(self, config: Config, engine: Engine, source: KafkaSource, worker: Worker) -> None:
         self._engine, self._store, self._source, self._worker = engine, engine.store, source, worker
         self._intake = Intake(config, engine.table, engine.dropped)
+        self._tally = TopicTally(config.kafka, source, self._intake)
         self._lateness = config.lateness_seconds
         self._pacer = Pacer(self._lateness)
         self._upstream = Upstream(config, engine.store.clock)
         self._blind_spots = BlindSpots()
         self._heard_at = self._closed_at = time.monotonic()
-        self._next_clock_check = -math.inf
+        self._next_clock_check = self._next_stocktaking = -math.inf
         self._backlog_ends: dict[Partition, int] | None = None
         """Where the partitions ended when the connection was made."""
         self._behind_at = -math.inf
@@ -53,6 +57,7 @@ class PollLoop:
         for batch in batches:
             self._upstream.note(batch)
             samples = self._intake.samples(batch)
+            self._tally.count(batch, samples)
             self._engine.accept(samples, self._order_of(batch.source))
             times = samples.times - self._store.clock.offsets[samples.series]
             median = float(np.median(times)) if samples.size else None
@@ -126,14 +131,25 @@ class PollLoop:
         for partition, lag in self._source.lags.items():
             lags[partition.topic] += lag
         return replace(
-            self._engine.status(),
+            self._engine_status(),
             connected=self._source.connected,
             kafka_errors=self._source.errors,
+            kafka_error=None if self._source.connected else self._source.last_error or None,
+            topics=self._tally.statuses(),
             lags=dict(lags),
             unreadable=self._source.unreadable,
             records=self._intake.records,
             alerts=dict(self.alerts.counts),
         )
+
+    def _engine_status(self) -> InputStatus:
+        if (now := time.monotonic()) < self._next_stocktaking:
+            return self._engine.status(take_stock=False)
+        # By the thread's own time, or a busy machine would put the next one off for minutes.
+        began = time.thread_time()
+        status = self._engine.status()
+        self._next_stocktaking = now + _WORK_PER_STOCKTAKING * (time.thread_time() - began)
+        return status
 
     def status(self) -> InputStatus:
         """Safe to call from any thread. Silent input is no data, and never health."""

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from rootward.config.schema import Config
 from rootward.ingest.batch import Partition
 from rootward.ingest.kafka.membership import CommittedOffset, Membership
+from rootward.model.status import GroupStatus, KafkaStatus
 from rootward.publish.delivery.outbox import Receipts
 from rootward.publish.delivery.sink import Sink
 from rootward.runtime.live.group_outbox import GroupOutbox
@@ -79,6 +80,12 @@ class Replica:
         if owned := self._owned():
             return self._group.in_force and all(at in self._claims for at in owned)
         return self._group.connected
+
+    @property
+    def kafka(self) -> KafkaStatus:
+        kafka, group = self._config.kafka, self._group
+        status = GroupStatus(str(kafka.group), self._is_routed, group.is_settled, group.problem)
+        return KafkaStatus(tuple(map(str, kafka.brokers)), kafka.topic_pattern, status)
 
     def _owned(self) -> set[Partition]:
         """The assigned partitions that carry a shard."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from rootward.config.schema import Config
-from rootward.model.status import SnapshotStatus
+from rootward.model.status import KafkaStatus, SnapshotStatus
 from rootward.publish.delivery.outbox import Outbox
 from rootward.publish.delivery.sink import Sink
 from rootward.publish.kafka_sink import KafkaSink
@@ -31,6 +31,7 @@ class Standalone:
     connected = True
 
     def __init__(self, config: Config, sinks: Sequence[Sink], new_shard: ShardFactory) -> None:
+        self.kafka = KafkaStatus(tuple(map(str, config.kafka.brokers)), config.kafka.topic_pattern)
         self._every = config.snapshot_every
         self._snapshot_store = SnapshotStore(config.state_dir) if config.state_dir else None
         snapshot = self._snapshot_store.load() if self._snapshot_store else None

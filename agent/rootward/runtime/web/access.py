@@ -40,9 +40,9 @@ class Access:
         expected = {"bearer": self._token, "basic": basic}.get(scheme.lower())
         return expected is not None and hmac.compare_digest(given.encode("latin-1"), expected)
 
-    def allows_report(self, request: Request, incident: str) -> bool:
+    def has_key(self, request: Request, incident: str) -> bool:
         given, key = request.query_params.get("key", "").encode(), self._key(incident)
-        return self.allows(request) or bool(key and hmac.compare_digest(given, key.encode()))
+        return bool(key and hmac.compare_digest(given, key.encode()))
 
     def path(self, verdict: Verdict) -> str:
         """The report's address, relative to the index. Its key opens that report and no other."""

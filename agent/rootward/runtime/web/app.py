@@ -1,5 +1,6 @@
 """The routes."""
 
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
@@ -18,17 +19,12 @@ from rootward.model.status import AgentStatus
 from rootward.model.verdict import Verdict
 from rootward.publish import pages
 from rootward.publish.metrics import StatusCollector
-from rootward.runtime.web.access import USER, Access
+from rootward.runtime.web.access import Access
+from rootward.runtime.web.refusals import PRIVATE, Refusal, RefusedError, explain
 from rootward.runtime.web.webhook import Webhook
 from rootward.survival.tracking.finding import Finding
 
 _MOST_PAGES_AT_ONCE = 16
-_PRIVATE = {
-    "content-security-policy": pages.CONTENT_SECURITY_POLICY,
-    "referrer-policy": "no-referrer",
-    "x-content-type-options": "nosniff",
-    "cache-control": "no-store",
-}
 
 
 class Agent(Protocol):
@@ -57,7 +53,7 @@ class _Routes:
 
         async def endpoint(request: Request) -> Response:
             if self._pages >= _MOST_PAGES_AT_ONCE:
-                raise HTTPException(503, "Too many pages are being made. Try again.")
+                raise RefusedError(Refusal.BUSY)
             self._pages += 1
             try:
                 return await run_in_threadpool(render, request)
@@ -75,60 +71,62 @@ class _Routes:
         return Response(encode(self._registry), headers={"content-type": content_type})
 
     def index(self, request: Request) -> Response:
-        self._require(self._access.allows(request))
-        status, findings = self._agent.status().input, self._agent.findings()
-        link = self._access.path
-        page = pages.index_page(status.slos, self._verdicts(), link, findings, status.unreadable)
-        return Response(page, headers=_PRIVATE, media_type="text/html")
+        self._require(request)
+        status, findings = self._agent.status(), self._agent.findings()
+        page = pages.index_page(status, self._verdicts(), self._access.path, time.time(), findings)
+        return Response(page, headers=PRIVATE, media_type="text/html")
 
     def index_json(self, request: Request) -> Response:
-        self._require(self._access.allows(request))
-        slos, verdicts = self._agent.status().input.slos, self._verdicts()
-        body = pages.index_json(slos, verdicts, self._access.path)
-        return Response(body, headers=_PRIVATE, media_type="application/json")
+        self._require(request)
+        status, verdicts = self._agent.status(), self._verdicts()
+        body = pages.index_json(status, verdicts, self._access.path, time.time())
+        return Response(body, headers=PRIVATE, media_type="application/json")
 
     def report(self, request: Request) -> Response:
         incident = request.path_params["incident"]
-        self._require(self._access.allows_report(request, incident))
+        self._require(request, incident)
         if (report := self._agent.reports().get(incident)) is None:
-            raise HTTPException(
-                404, "This agent holds no such incident. It keeps only recent ones."
-            )
+            raise RefusedError(Refusal.NO_INCIDENT)
         page = pages.report_page(report, "../" if self._access.allows(request) else None)
-        return Response(page, headers=_PRIVATE, media_type="text/html")
+        return Response(page, headers=PRIVATE, media_type="text/html")
 
     def lifetimes(self, request: Request) -> Response:
         from rootward.publish.pages.finding import lifetimes_page
 
         page = lifetimes_page(self._finding(request), "./")
-        return Response(page, headers=_PRIVATE, media_type="text/html")
+        return Response(page, headers=PRIVATE, media_type="text/html")
 
     def lifetimes_json(self, request: Request) -> Response:
         body = self._finding(request).to_json()
-        return Response(body, headers=_PRIVATE, media_type="application/json")
+        return Response(body, headers=PRIVATE, media_type="application/json")
 
     def _finding(self, request: Request) -> Finding:
-        self._require(self._access.allows(request))
+        self._require(request)
         for finding in self._agent.findings():
             if finding.scope == request.query_params.get("scope"):
                 return finding
-        raise HTTPException(404, "This agent has no such lifetimes yet. Its index lists them.")
+        raise RefusedError(Refusal.NO_LIFETIMES)
 
     async def alerts(self, request: Request) -> Response:
-        self._require(self._access.allows(request))
+        self._require(request)
         return await self._webhook.take(request)
 
     def _verdicts(self) -> list[Verdict]:
         verdicts = (report.verdict for report in self._agent.reports().values())
         return sorted(verdicts, key=lambda v: (v.state != "firing", -(v.alerted or 0)))
 
-    def _require(self, allowed: bool) -> None:
-        if allowed:
+    def _require(self, request: Request, incident: str | None = None) -> None:
+        """Goes by the request alone, so that a refusal never tells whether an incident exists."""
+        access = self._access
+        if access.allows(request) or (incident and access.has_key(request, incident)):
             return
-        if not self._access.has_token:
-            raise HTTPException(403, "Set http.token to use this from anywhere but localhost.")
-        challenge = {"www-authenticate": 'Basic realm="Rootward"'}
-        raise HTTPException(401, f"Sign in as {USER}, with the token as password.", challenge)
+        if not access.has_token:
+            raise RefusedError(Refusal.NOT_LOCAL)
+        if incident and "key" in request.query_params:
+            raise RefusedError(Refusal.WRONG_KEY)
+        if "authorization" in request.headers:
+            raise RefusedError(Refusal.WRONG_PASSWORD)
+        raise RefusedError(Refusal.NO_KEY if incident else Refusal.SIGNED_OUT)
 
 
 def application(agent: Agent, access: Access) -> Starlette:
@@ -143,5 +141,6 @@ def application(agent: Agent, access: Access) -> Starlette:
             Route("/lifetimes", routes.page(routes.lifetimes)),
             Route("/lifetimes.json", routes.page(routes.lifetimes_json)),
             Route("/alerts", routes.alerts, methods=["POST"]),
-        ]
+        ],
+        exception_handlers={HTTPException: explain},
     )
