@@ -83,10 +83,12 @@ def test_open_incidents_and_troubled_slos_come_first():
 
 
 def test_a_quiet_agent_says_so(healthy):
-    assert (facts(live(healthy))["headline"], facts(live(healthy))["problems"]) == (
-        "No open incidents",
-        [],
-    )
+    index = facts(live(healthy))
+    assert (index["headline"], index["problems"]) == ("No open incidents", [])
+
+
+def test_an_slo_that_fires_is_an_incident_before_its_first_verdict():
+    assert facts(watching(SLOS[2:]))["headline"] == "1 open incident"
 
 
 def test_long_lists_are_cut_and_say_so():

@@ -51,12 +51,14 @@ def index_page(
     slos, inventory = _watched(status), Inventory.joined(status.input.inventories)
     problems = problems_of(status, slos, inventory, now)
     slos.sort(key=lambda slo: _URGENCY.index(slo.state))
+    open_incidents = _open_incidents(status, verdicts)
     return render(
         "index.html",
         status=status,
         now=now,
         refresh_seconds=REFRESH_SECONDS,
-        heading=_heading(verdicts, problems),
+        open_incidents=open_incidents,
+        heading=_heading(open_incidents, problems),
         problems=problems,
         slos=slos,
         line_of=lambda slo: slo_line(slo, status.input, inventory, now),
@@ -81,7 +83,7 @@ def index_json(status: AgentStatus, verdicts: Sequence[Verdict], link: Link, now
         "slos": [{**vars(slo), "measure": inventory.measures.get(slo.name)} for slo in seen.slos],
         "incidents": [{**verdict.to_dict(), "report": link(verdict)} for verdict in verdicts],
         "time": now,
-        "headline": _heading(verdicts, problems),
+        "headline": _heading(_open_incidents(status, verdicts), problems),
         "problems": [problem._asdict() for problem in problems],
         "kafka": status.kafka and {**vars(status.kafka), "connected": seen.connected},
         "topics": [
@@ -112,9 +114,13 @@ def _watched(status: AgentStatus) -> list[SloStatus]:
     return watched or list({slo.name: slo for slo in telling_last}.values())
 
 
-def _heading(verdicts: Sequence[Verdict], problems: Sequence[Problem]) -> str:
+def _open_incidents(status: AgentStatus, verdicts: Sequence[Verdict]) -> int:
+    """An SLO fires a moment before its first verdict exists."""
+    return max(sum(one.state == "firing" for one in some) for some in (verdicts, status.input.slos))
+
+
+def _heading(count: int, problems: Sequence[Problem]) -> str:
     """Never "No open incidents" alone while one could be missed."""
-    count = sum(verdict.state == "firing" for verdict in verdicts)
     incidents = [f"{count} open incident{'s' * (count > 1)}"] if count else []
     return ". ".join([*incidents, *(one.headline for one in problems[:1])]) or "No open incidents"
 

@@ -24,8 +24,8 @@ from rootward.runtime.live.worker import Worker
 from rootward.runtime.routing.upstream import Upstream
 
 _POLL_SECONDS = 0.25
-# However fast series come and go, taking stock of them gets a hundredth of the time.
-_WORK_PER_STOCKTAKING = 100
+# However fast series come and go, this keeps taking stock of them near a hundredth of the time.
+_SERIES_COUNTED_A_SECOND = 4000
 
 
 class PollLoop:
@@ -143,13 +143,10 @@ class PollLoop:
         )
 
     def _engine_status(self) -> InputStatus:
-        if (now := time.monotonic()) < self._next_stocktaking:
-            return self._engine.status(take_stock=False)
-        # By the thread's own time, or a busy machine would put the next one off for minutes.
-        began = time.thread_time()
-        status = self._engine.status()
-        self._next_stocktaking = now + _WORK_PER_STOCKTAKING * (time.thread_time() - began)
-        return status
+        now = time.monotonic()
+        if is_due := now >= self._next_stocktaking:
+            self._next_stocktaking = now + len(self._engine.table) / _SERIES_COUNTED_A_SECOND
+        return self._engine.status(take_stock=is_due)
 
     def status(self) -> InputStatus:
         """Safe to call from any thread. Silent input is no data, and never health."""
