@@ -157,6 +157,7 @@ def _summed(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
 class GroupStatus:
     name: str
     routed: bool
+    connected: bool
     settled: bool
     """Whether this replica knows what it owns."""
     error: str | None = None

@@ -187,8 +187,17 @@ def test_the_headline_names_what_is_wrong(healthy, changes, headline):
     assert facts(live(healthy, **changes))["headline"] == headline
 
 
+@pytest.mark.parametrize(
+    ("error", "headline"), [(None, "Joining the group rca"), ("denied", "Can't join the group rca")]
+)
+def test_a_replica_that_cannot_take_over_is_no_standby_and_blames_no_broker(error, headline):
+    group = GroupStatus("rca", routed=False, connected=True, settled=True, error=error)
+    status = live(InputStatus.joined([]), replace(KAFKA, group=group), shards=0, connected=False)
+    assert facts(status)["headline"] == headline
+
+
 def routed(*parts):
-    kafka = replace(KAFKA, group=GroupStatus("rca", routed=True, settled=True))
+    kafka = replace(KAFKA, group=GroupStatus("rca", routed=True, connected=True, settled=True))
     topic = replace(TOPIC, format="routed")
     parts = [replace(part, topics=(replace(topic, samples=part.samples),)) for part in parts]
     seen = InputStatus.joined([replace(part, connected=True, records=9) for part in parts])

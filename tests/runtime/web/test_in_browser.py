@@ -2,10 +2,10 @@
 
 import re
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.agent import Agent, rootward
 from tests.support.broker import Cluster, start_broker, topics
@@ -24,7 +24,7 @@ TOKEN = "a-token-of-some-length"
 SIGNED_IN = {"username": "rootward", "password": TOKEN}
 PATIENCE_MS = 90_000
 # One call, since the page may refresh between two.
-READ = """() => ({
+READ = """() => document.readyState == 'complete' && ({
     title: document.title,
     heading: document.querySelector('h1').innerText,
     text: document.querySelector('main').innerText.replace(/\\s+/g, ' '),
@@ -75,8 +75,12 @@ def cancel_sign_in(page):
 
 def read(page):
     """The heading and the text. The title must agree, and the page must fit a phone."""
-    seen = page.wait_for_function(f"() => document.readyState == 'complete' && ({READ})()")
-    seen = seen.json_value()
+
+    def between_refreshes():
+        with suppress(Error):
+            return page.evaluate(READ)
+
+    seen = eventually(between_refreshes)
     assert seen["title"] == f"{seen['heading']} · Rootward"
     assert seen["width"] <= PHONE
     return seen["heading"], seen["text"]
@@ -236,6 +240,15 @@ def test_a_standby_does_not_pass_for_a_healthy_agent(browser, cluster, tmp_path)
     assert f"Another replica of the group {metrics} reads the metrics" in text
 
 
+def test_a_routed_replica_with_no_router_says_to_start_one(browser, cluster, tmp_path):
+    routed, kafka = cluster.topic(1), topics(cluster)[2]
+    with Agent(tmp_path, SCOPED, **kafka, group=routed, routed_topic=routed) as agent:
+        heading, text = index_once(browser, agent, caused_by("no_input"))
+    assert heading == "No data is arriving"
+    assert re.search(f"from the topic {routed} .* `rootward route` is running", text)
+    assert "This replica has 1 routed partition" in text
+
+
 @pytest.fixture(scope="module")
 def guarded(cluster, tmp_path_factory):
     """An agent with a token and an open incident whose data has stopped, and its index."""
@@ -261,7 +274,7 @@ def test_after_signing_in_a_firing_slo_says_when_its_data_stopped(browser, guard
         assert (reply.status, heading) == (200, "1 open incident. No data is arriving")
         assert re.search("Firing latency .* Its data stopped at 2026-01-01 00:03:19 UTC", text)
         assert TOKEN not in agent.get("/", auth=("rootward", TOKEN)).text
-        page.locator(".incidents a").click()
+        page.locator(".incidents a").first.click()
         page.wait_for_url(f"{agent.url}/{index['incidents'][0]['report']}")
 
 

@@ -57,19 +57,21 @@ def problems_of(
 
 def _connection(status: AgentStatus, kafka: KafkaStatus) -> Problem | None:
     brokers, group = ", ".join(kafka.brokers), kafka.group
-    if not status.input.connected:
+    # A replica that the group holds up is not connected either, although the brokers answer.
+    is_held_up = group and group.connected and not status.input.kafka_error
+    if not (status.input.connected or is_held_up):
         if error := status.input.kafka_error or (group and group.error):
             advice = "Check kafka.brokers, the network, and any TLS and SASL settings."
             detail = f"{advice} The agent keeps trying. The last error was: {error}"
             return Problem("unreachable", f"Can't reach Kafka at {brokers}", detail)
         return Problem("connecting", f"Connecting to Kafka at {brokers}", "Waiting for its answer.")
-    if group is None or status.shards:
+    if group is None or (status.shards and status.input.connected):
         return None
     if group.error:
         detail = f"Kafka at {brokers} answers, but: {group.error}"
         return Problem("group", f"Can't join the group {group.name}", detail)
-    if not group.settled:
-        detail = "This replica does not know yet what it is to read."
+    if not (group.settled and status.input.connected):
+        detail = "This replica is yet to learn what it owns, or to take that over."
         return Problem("connecting", f"Joining the group {group.name}", detail)
     detail = (
         f"Another replica of the group {group.name} reads the metrics and has the incidents. "

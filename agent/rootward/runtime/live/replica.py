@@ -84,7 +84,9 @@ class Replica:
     @property
     def kafka(self) -> KafkaStatus:
         kafka, group = self._config.kafka, self._group
-        status = GroupStatus(str(kafka.group), self._is_routed, group.is_settled, group.problem)
+        status = GroupStatus(
+            str(kafka.group), self._is_routed, group.connected, group.is_settled, group.problem
+        )
         return KafkaStatus(tuple(map(str, kafka.brokers)), kafka.topic_pattern, status)
 
     def _owned(self) -> set[Partition]:
