@@ -7,7 +7,7 @@ from itertools import combinations
 import pytest
 
 from rootward.model.status import SloStatus
-from rootward.publish.pages import CONTENT_SECURITY_POLICY, index_page, report_page
+from rootward.publish.pages import CONTENT_SECURITY_POLICY, report_page
 from tests.publish.pages.reports import (
     MARKUP,
     awkward_reports,
@@ -17,6 +17,7 @@ from tests.publish.pages.reports import (
     small_report,
 )
 from tests.support.browser import DESKTOP, PHONE, visit
+from tests.support.statuses import still_index
 
 pytestmark = [pytest.mark.process, pytest.mark.xdist_group("browser")]
 
@@ -39,7 +40,7 @@ def index_of(name):
     states = ("ok", "pending", "firing", "no_data")
     slos = [SloStatus(name, state, 0.03, {300: 1234.5, 3600: 2}, 1) for state in states]
     report = named_everywhere(name)
-    return index_page(slos, [report.verdict, resolved(report).verdict], lambda v: f"/{v.id}")
+    return still_index(slos, [report.verdict, resolved(report).verdict], lambda v: f"/{v.id}")
 
 
 PAGES = {

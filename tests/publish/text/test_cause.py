@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from rootward.model.report import Report
 from rootward.model.verdict import Verdict
-from rootward.publish.pages import index_page, report_page
+from rootward.publish.pages import report_page
 from rootward.publish.sinks.wording import Name, findings
 from rootward.publish.text.findings import FINDINGS
 from rootward.publish.text.verdict import as_text
 from tests.support.notifying import MARKUP, T, ended, found, ranked, unsure
+from tests.support.statuses import still_index
 
 STORED_WITHOUT_KINDS = b"""{"id": "a-1", "revision": 1, "state": "firing", "slo": "a", "onset": 60,
 "status": "found", "reason": "", "ranking": [{"service": "db", "role": "cause", "score": 0.9,
@@ -39,7 +40,7 @@ def report(verdict):
 
 
 def index(verdict):
-    return words(index_page([], [verdict], lambda _: "/"))
+    return words(still_index([], [verdict], lambda _: "/"))
 
 
 everywhere = pytest.mark.parametrize("show", [as_text, chat, report, index])
@@ -159,6 +160,6 @@ def test_a_slice_and_an_unknown_finding_stay_text():
     ours = [part for line in message(verdict).lines for part in line if not isinstance(part, Name)]
     assert not set("".join(ours)) & set("<>@*`")
     assert "\n😀" not in as_text(verdict)
-    for page in (report_page(Report(verdict, None)), index_page([], [verdict], lambda _: "/")):
+    for page in (report_page(Report(verdict, None)), still_index([], [verdict], lambda _: "/")):
         assert "<img src=x" not in page
         assert "&lt;img" in page

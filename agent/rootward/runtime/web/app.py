@@ -87,7 +87,8 @@ class _Routes:
         self._require(request, incident)
         if (report := self._agent.reports().get(incident)) is None:
             raise RefusedError(Refusal.NO_INCIDENT)
-        page = pages.report_page(report, "../" if self._access.allows(request) else None)
+        index_url = "../" if self._access.allows(request) else None
+        page = pages.report_page(report, index_url, live=True)
         return Response(page, headers=PRIVATE, media_type="text/html")
 
     def lifetimes(self, request: Request) -> Response:
