@@ -41,7 +41,7 @@ def test_a_number_has_its_unit_and_the_direction_that_harms():
     for name, which in (
         ("container_memory_usage_bytes", "that use 63.9 MiB less memory"),
         ("cache_bytes", "whose cache_bytes is 63.9 MiB lower"),
-        ("cache", "whose cache is 67,000,000 lower"),
+        ("cache", "whose cache is 67M lower"),
     ):
         said = headline(graph_of(table.rename(columns={"x": name})))
         assert without_ratios(said) == f"Units {which} fail N times as often"

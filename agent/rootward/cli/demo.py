@@ -18,8 +18,8 @@ from rootward.ingest.recording import batched
 from rootward.model.errors import InputError
 from rootward.model.report import Report
 from rootward.model.status import AgentStatus
+from rootward.model.units import moment
 from rootward.publish.pages import report_page
-from rootward.publish.text.units import moment
 from rootward.runtime.replay import Replay
 from rootward.simulate import crash_loop
 from rootward.simulate.cluster import shop

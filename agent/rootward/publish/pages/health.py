@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from rootward.model.inventory import Inventory
 from rootward.model.status import AgentStatus, InputStatus, KafkaStatus, SloStatus, TopicStatus
-from rootward.publish.text.units import moment, span
+from rootward.model.units import moment, span
 
 Cause = Literal[
     "connecting",

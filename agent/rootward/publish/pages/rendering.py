@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rootward.model.brevity import shortened
+from rootward.model.units import change, moment, span
 from rootward.publish.pages.wording import factor
 from rootward.publish.text import cause, course, findings
-from rootward.publish.text.units import change, moment, span
 from rootward.publish.text.verdict import elsewhere, headline, printable
 
 _LONGEST_TEXT, _LONGEST_WORD = 500, 20

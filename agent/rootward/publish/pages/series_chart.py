@@ -6,13 +6,13 @@ import numpy as np
 
 from rootward.model.arrays import Floats, Mask, finite_or_gap
 from rootward.model.report import ChartData
+from rootward.model.units import change, quantity
 from rootward.model.verdict import Evidence, Verdict
 from rootward.publish.pages.axes import Scale, value_scale, value_ticks
 from rootward.publish.pages.chart import Chart, Line, Readings, readings, trace
 from rootward.publish.pages.timeline import Timeline, usual_step
 from rootward.publish.text.cause import outcome_onset, title
 from rootward.publish.text.objective import limits
-from rootward.publish.text.units import change, quantity
 
 _BAND = (0.005, 0.995)
 _FEWEST_FOR_BAND = 5

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from rootward.model.inventory import Inventory, Measure
 from rootward.model.objective import Objective
 from rootward.model.status import WHY_UNJUDGED, InputStatus, SloStatus
-from rootward.model.verdict import Evidence
+from rootward.model.units import in_unit, moment, span
 from rootward.publish.pages.health import is_stale
-from rootward.publish.text.units import moment, quantity, span
 
 _SHARE = Measure("ratio")
 _LIMIT_DIGITS = 8
@@ -69,10 +68,7 @@ def _limit(objective: Objective | None, measure: Measure | None) -> str:
 
 def _in_unit(value: float, measure: Measure | None, digits: int = 3) -> str:
     of = measure or Measure("")
-    series = Evidence(
-        series=of.metric, name="", before=None, after=None, per_second=of.per_second, unit=of.unit
-    )
-    return quantity(value, series, digits)
+    return in_unit(value, of.metric, digits, unit=of.unit, per_second=of.per_second)
 
 
 def _state(slo: SloStatus, *, is_old: bool) -> tuple[str, str]:

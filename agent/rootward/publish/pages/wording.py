@@ -1,7 +1,7 @@
 """The phrases that only a page has room for."""
 
+from rootward.model.units import percent
 from rootward.model.verdict import Evidence
-from rootward.publish.text.units import percent
 
 
 def factor(evidence: Evidence) -> str:

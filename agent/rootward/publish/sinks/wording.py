@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rootward.model.brevity import shortened
+from rootward.model.units import change, moment
 from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.text.cause import (
     confidence,
@@ -19,7 +20,6 @@ from rootward.publish.text.cause import (
 from rootward.publish.text.course import ending
 from rootward.publish.text.findings import account_of, next_step, what_happened
 from rootward.publish.text.objective import burn
-from rootward.publish.text.units import change, moment
 from rootward.publish.text.verdict import accounted_for, elsewhere, named, printable
 
 _SERVICES, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8

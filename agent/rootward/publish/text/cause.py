@@ -1,8 +1,8 @@
 """The phrases about a ranked entry that the terminal, the notifications and the pages share."""
 
 from rootward.model.naming import written
+from rootward.model.units import moment, percent, span
 from rootward.model.verdict import Evidence, RankedService, Rollout, Verdict
-from rootward.publish.text.units import moment, percent, span
 
 _BEFORE_NAME = {"service": "", "traffic": "traffic into "}
 _MOST_SURE = 0.99

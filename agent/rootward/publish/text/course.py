@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from rootward.model.units import moment, span
 from rootward.model.verdict import Verdict
-from rootward.publish.text.units import moment, span
 
 
 def is_over(verdict: Verdict) -> bool:

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from rootward.model.units import moment, span
 from rootward.publish.text.survival import survival_text
-from rootward.publish.text.units import moment, span
 from rootward.publish.text.verdict import printable
 from rootward.survival.result import RootCauseGraph
 from rootward.survival.tracking.explanation import warnings

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rootward.model.brevity import shortened
 from rootward.model.series import Series, Signal
+from rootward.model.units import clock
 from rootward.model.verdict import AT_OR_BEHIND, Need, RankedService, Verdict
 from rootward.publish.text.cause import subject, title, versions
 from rootward.publish.text.course import is_over
-from rootward.publish.text.units import clock
 from rootward.topology.kinds import signal_of
 
 

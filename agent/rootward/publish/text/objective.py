@@ -1,8 +1,8 @@
 """What the SLO asks, and how fast the incident spends its budget."""
 
-from rootward.model.verdict import Evidence, Verdict
+from rootward.model.units import in_unit, percent, quantity
+from rootward.model.verdict import Verdict
 from rootward.publish.text.course import is_over
-from rootward.publish.text.units import percent, quantity
 
 _EXACT = 9
 """Digits. A limit is given as it was configured."""
@@ -16,8 +16,7 @@ def asked(verdict: Verdict) -> str | None:
         share = f"{objective.percent:.12g}% of requests"
         if objective.under is None:
             return f"{share} succeed"
-        times = Evidence(series=objective.histogram or "", name="", before=None, after=None)
-        return f"{share} take at most {quantity(objective.under, times, _EXACT)}"
+        return f"{share} take at most {in_unit(objective.under, objective.histogram or '', _EXACT)}"
     bounds = {"at least": objective.below, "at most": objective.above}
     limits = [f"{k} {quantity(v, outcome, _EXACT)}" for k, v in bounds.items() if v is not None]
     return " and ".join(limits) or "no worse than its own past"

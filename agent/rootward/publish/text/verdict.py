@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
+from rootward.model.units import change, moment, quantity
 from rootward.model.verdict import Evidence, RankedService, Verdict
 from rootward.publish.text.cause import (
     confidence,
@@ -18,7 +19,6 @@ from rootward.publish.text.cause import (
 from rootward.publish.text.course import ending
 from rootward.publish.text.findings import account_of, next_step, what_happened
 from rootward.publish.text.objective import burn
-from rootward.publish.text.units import change, moment, quantity
 
 _SERVICES_IN_FULL, _SERIES_EACH, _NAMES_IN_A_LINE = 3, 3, 8
 _JOINERS_AND_MARKS = "\u200c\u200d\u200e\u200f\u061c"

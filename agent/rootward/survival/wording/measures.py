@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from rootward.model.units import in_unit
 from rootward.survival.result import Terms
-from rootward.topology.words import of_metric
 
 
 class Unit(NamedTuple):
@@ -17,7 +17,6 @@ class Unit(NamedTuple):
 _TIMES = [
     Unit(*unit) for unit in ((1e-3, " ms"), (1, " s"), (60, " min"), (3600, " h"), (86400, " days"))
 ]
-_BYTES = [Unit(1024**n, f" {prefix}B") for n, prefix in enumerate(("", "Ki", "Mi", "Gi", "Ti"))]
 _SECONDS_IN = {"milliseconds": 1e-3, "seconds": 1, "minutes": 60}
 
 
@@ -52,16 +51,7 @@ def amount(terms: Terms, name: str, value: float, digits: int = 3) -> str:
     >>> amount(Terms(), "memory_bytes", 63e6), amount(Terms(rates=("jobs",)), "jobs", 4)
     ('60.1 MiB', '4/s')
     """
-    words, is_rate = of_metric(name.partition("{")[0]), name in terms.rates
-    unit = Unit(1, "")
-    if is_rate and "cpu" in words and "seconds" in words and "throttled" not in words:
-        return Unit(1, " cores").write(value, digits)
-    if "count" not in words and "per" not in words:
-        if "bytes" in words:
-            unit = _fitting(_BYTES, value)
-        elif "seconds" in words:
-            unit = _fitting(_TIMES, value)
-    return unit.write(value, digits) + "/s" * is_rate
+    return in_unit(value, name, digits, per_second=name in terms.rates)
 
 
 def _fitting(units: list[Unit], value: float) -> Unit:

@@ -1,7 +1,7 @@
 import pytest
 
+from rootward.model.units import change, quantity
 from rootward.model.verdict import Evidence
-from rootward.publish.text.units import change, quantity
 
 
 @pytest.mark.parametrize(

@@ -24,11 +24,17 @@ def change(evidence: Evidence) -> tuple[str, str]:
 
 
 def quantity(value: float | None, of: Evidence, digits: int = 3) -> str:
-    """A value of a series, in its stated unit or the one in its name; it claims no other."""
     if value is None:
         return "no data"
-    rate = "/s" if of.per_second else ""
-    match _measure(of.series, of.unit, of.per_second):
+    return in_unit(value, of.series, digits, unit=of.unit, per_second=of.per_second)
+
+
+def in_unit(
+    value: float, metric: str, digits: int = 3, *, unit: str | None = None, per_second: bool = False
+) -> str:
+    """In the stated `unit`, or the one in the metric's name; it claims no other."""
+    rate = "/s" if per_second else ""
+    match _measure(metric, unit, per_second):
         case "ratio":
             return percent(value, digits)
         case "cores":
@@ -53,7 +59,8 @@ def percent(share: float, digits: int = 3) -> str:
 @lru_cache(maxsize=1024)
 def _measure(series: str, unit: str | None, per_second: bool) -> str | None:
     name = series.partition("{")[0].lower()
-    words = {*re.split(r"[^a-z]+", name), _STATED.get(unit or "")}
+    # In `jobs_per_ms` the unit is what the value is divided by.
+    words = {*re.split(r"[^a-z]+", name.partition("_per_")[0]), _STATED.get(unit or "")}
     if "ratio" in words and not per_second:
         return "ratio"
     if name.endswith(("_count", "_bucket")):
