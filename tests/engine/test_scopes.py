@@ -7,7 +7,7 @@ from rootward.runtime.live.worker import TimeLimit
 from rootward.runtime.replay import Replay
 from rootward.runtime.state.saved import SavedShard
 from tests.support.live_engine import streamed
-from tests.support.streams import T, config, replayed, slow_database
+from tests.support.streams import LATENCY_SLO, T, config, replayed, slow_database
 
 SCOPED = {"scope_label": "namespace"}
 
@@ -76,3 +76,12 @@ def test_an_analysis_that_overruns_says_so_and_the_next_is_tried(monkeypatch):
     release.set()
     assert (first.status, first.ranking, "too long" in first.reason) == ("inconclusive", (), True)
     assert (second.revision, second.status) == (2, "found")
+
+
+def test_many_incidents_keep_their_charts_but_only_so_much_data_to_download(monkeypatch):
+    slos = [{**LATENCY_SLO, "name": f"slo-{n}"} for n in range(3)]
+    [one] = replayed(slow_database())[0].analyst.reports.values()
+    monkeypatch.setattr(analyst, "MOST_EXTRACT_BYTES", 2 * one.extract.differences.nbytes)
+    reports = replayed(slow_database(), slos=slos)[0].analyst.reports.values()
+    assert [(bool(r.chart_data), bool(r.extract)) for r in reports].count((True, True)) == 2
+    assert all(report.chart_data for report in reports)

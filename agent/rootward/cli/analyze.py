@@ -5,6 +5,7 @@ from rootward.api.analyze import explain, inputs_of, naming_by, verdict_of
 from rootward.cli.analyze_arguments import DECIMAL_MARKS
 from rootward.cli.output import Printer
 from rootward.cli.progress import progress
+from rootward.cli.report_path import check_report_path
 from rootward.diagnose.extracts.reading import inputs_from
 from rootward.diagnose.pipeline import Inputs, Result
 from rootward.model.errors import InputError
@@ -23,6 +24,8 @@ def run(arguments: Namespace) -> None:
     calendar = Calendar(arguments.timezone, arguments.date_order)
     if arguments.file:
         _check_file_options(arguments)
+    files = filter(None, [arguments.file, arguments.graph, arguments.context])
+    check_report_path(arguments.report, files)
     loaded, outcome, inputs = (_downloaded if arguments.context else _given)(arguments, calendar)
     with progress(f"Analysing {len(loaded.window.series):,} series"):
         result = explain(inputs, calendar)
@@ -72,9 +75,6 @@ def _write_report(
     from rootward.model.report import Report
     from rootward.publish.pages import report_page
 
-    files = filter(None, [arguments.file, arguments.graph, arguments.context])
-    if arguments.report.exists() and any(map(arguments.report.samefile, files)):
-        raise InputError(f"--report would overwrite the input {arguments.report}")
     chart_data = chart_data_of(loaded.window, result.inputs.question.outcome, verdict)
     report = Report(verdict, chart_data, extract_of(result))
     arguments.report.write_text(report_page(report), encoding="utf-8")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from rootward.cli.output import Printer
+from rootward.cli.report_path import check_report_path
 from rootward.config.load import config_from
 from rootward.config.schema import Config
 from rootward.ingest.recording import batched
@@ -34,6 +35,7 @@ Conclusion = Callable[["Agent"], None]
 
 
 def run(arguments: Namespace) -> None:
+    check_report_path(arguments.report)
     printer, is_shop = Printer(arguments.json), arguments.scenario in shop.SCENARIOS
     config = _config(arguments, shop.CONFIG if is_shop else crash_loop.CONFIG)
     if arguments.feed:

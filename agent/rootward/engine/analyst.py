@@ -32,6 +32,7 @@ from rootward.model.verdict import Diagnosis, Verdict
 log = logging.getLogger(__name__)
 
 MOST_RESOLVED, MOST_WITH_CHARTS = 200, 20
+MOST_EXTRACT_BYTES = 48_000_000
 
 Analysis = tuple[Diagnosis, ChartData | None, Extract | None]
 Runner = Callable[[Callable[[], Analysis]], Analysis]
@@ -178,7 +179,7 @@ class Analyst:
             reports[key] = Report(reports[key].verdict, None)
         for key in resolved[:-MOST_RESOLVED]:
             del reports[key]
-        self.reports = reports
+        self.reports = _within_memory(reports)
 
     def _refreshed(self, view: ScopeView) -> WorkingSet:
         working_set = self._working_sets.get(view.scope) or WorkingSet(choose_series)
@@ -206,6 +207,18 @@ class Analyst:
     def _note_failure(self, what: str) -> None:
         self.failures += 1
         log.exception("%s failed", what)
+
+
+def _within_memory(reports: dict[str, Report]) -> dict[str, Report]:
+    """Resolved reports lose their download first, then those that were analysed longest ago."""
+    held = {key: kept.extract.differences.nbytes for key, kept in reports.items() if kept.extract}
+    excess, verdicts = sum(held.values()) - MOST_EXTRACT_BYTES, (reports[k].verdict for k in held)
+    for verdict in sorted(verdicts, key=lambda one: (one.state == "firing", one.analysed or 0)):
+        if excess <= 0:
+            break
+        excess -= held[verdict.id]
+        reports[verdict.id] = msgspec.structs.replace(reports[verdict.id], extract=None)
+    return reports
 
 
 def _relapsed_at(last: Verdict | None, job: Review) -> float | None:

@@ -76,8 +76,8 @@ class Extract:
     levels: Floats
     differences: NDArray[np.floating]
     """`[series, row]` from the levels, with NaN for gaps."""
-    whole: tuple[int, int]
-    """How many series and rows the analysis had."""
+    whole: tuple[int, int] | None
+    """How many series and rows the analysis had, if that was recorded."""
 
     def values(self, series: Ints) -> Floats:
         return self.differences[series].astype(np.float64) + self.levels[series, None]

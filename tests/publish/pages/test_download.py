@@ -116,7 +116,7 @@ def test_a_stream_gives_the_same_answer_from_all_its_series(scenario):
     again = assert_reproduced(report_page(report), report.verdict)
     assert (again.ranking[0].kind, again.ranking[0].finding) == SCENARIOS[scenario]
     assert again.ranking[0].rollout == report.verdict.ranking[0].rollout
-    assert download_of(report).out_of is None
+    assert download_of(report).is_whole
 
 
 @pytest.mark.parametrize("scenario", [*SCENARIOS, "retry-storm"])

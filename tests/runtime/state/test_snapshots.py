@@ -13,6 +13,7 @@ from rootward.ingest.kafka.bookmark import Bookmark
 from rootward.ingest.recording import batched, read_recording
 from rootward.model.errors import InputError
 from rootward.publish.delivery.outbox import SavedOutbox
+from rootward.publish.pages import report_page
 from rootward.runtime.state.archive import (
     FORMAT_VERSION,
     DamagedError,
@@ -23,6 +24,7 @@ from rootward.runtime.state.saved import SavedShard, Snapshot
 from rootward.runtime.state.snapshot_store import SnapshotStore
 from rootward.simulate.cluster import shop
 from tests.support.cluster import small_shop
+from tests.support.downloads import analysed_again, answer
 from tests.support.snapshots import resumed, snapshot_after
 from tests.support.streams import LATENCY_SLO, config, held, replayed, slow_database
 
@@ -135,6 +137,7 @@ def test_the_snapshot_and_recording_of_format_1_still_open():
         "firing",
         len(report.chart_data.times),
     )
+    assert answer(analysed_again(report_page(report))) == answer(report.verdict)
     assert sum(offset for _, offset in snapshot.shard.positions) == MID_INCIDENT
     assert len(snapshot.outbox.sinks["webhook"].waiting) == 1
     run, verdicts = resumed(snapshot, read_recording(FIXTURES / "rest.jsonl.gz"))

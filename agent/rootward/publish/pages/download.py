@@ -57,8 +57,9 @@ class Download:
     """Its words, each quoted for a shell."""
     series: int
     rows: int
+    is_whole: bool
     out_of: tuple[int, int] | None
-    """The series and rows of the analysis, unless the table has them all."""
+    """The series and rows of the analysis."""
     agrees: bool
     """Whether these very files, analysed again, gave the verdict's answer."""
 
@@ -109,5 +110,7 @@ def _download(draft: Draft, extract: Extract, verdict: Verdict, agrees: bool) ->
         words += ["--method", question.method]
     if question.ancestors:
         words += ["--ancestors", question.ancestors]
-    command, out_of = [*map(shlex.quote, words)], None if draft.is_whole else extract.whole
-    return Download(table, context, command, draft.series, draft.rows, out_of, agrees)
+    command = [*map(shlex.quote, words)]
+    return Download(
+        table, context, command, draft.series, draft.rows, draft.is_whole, extract.whole, agrees
+    )

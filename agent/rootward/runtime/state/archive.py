@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from rootward.model.errors import InputError
+from rootward.runtime.state.migration import from_format_1
 from rootward.runtime.state.saved import Snapshot
 
 FORMAT_VERSION = 2
@@ -72,4 +73,7 @@ def _decoded(arrays: Mapping[str, Any], path: Path) -> Snapshot:
             f"{path} has format {version}, from a newer Rootward; upgrade, or move the file away"
         )
     contents = arrays["contents"].tobytes()
-    return msgspec.msgpack.decode(contents, type=Snapshot, dec_hook=lambda _, name: arrays[name])
+    snapshot = msgspec.msgpack.decode(
+        contents, type=Snapshot, dec_hook=lambda _, name: arrays[name]
+    )
+    return from_format_1(snapshot) if version == 1 else snapshot

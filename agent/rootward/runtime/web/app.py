@@ -9,6 +9,8 @@ from prometheus_client.exposition import choose_encoder
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
@@ -132,13 +134,15 @@ class _Routes:
 
 def application(agent: Agent, access: Access) -> Starlette:
     routes = _Routes(agent, access)
+    # A report carries megabytes of numbers, and a phone reloads it.
+    compressed = [Middleware(GZipMiddleware, compresslevel=1)]
     return Starlette(
         routes=[
             Route("/healthz", routes.healthz),
             Route("/metrics", routes.metrics),
             Route("/", routes.page(routes.index)),
             Route("/index.json", routes.page(routes.index_json)),
-            Route("/incidents/{incident:path}", routes.page(routes.report)),
+            Route("/incidents/{incident:path}", routes.page(routes.report), middleware=compressed),
             Route("/lifetimes", routes.page(routes.lifetimes)),
             Route("/lifetimes.json", routes.page(routes.lifetimes_json)),
             Route("/alerts", routes.alerts, methods=["POST"]),
