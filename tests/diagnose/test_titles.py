@@ -21,6 +21,7 @@ def istio(code, source="web"):
             "Requests that failed (response_code=503, source_app=web)",
         ),
         (["istio_request_duration_milliseconds:p99"], "Request time, p99"),
+        (["istio_request_duration_milliseconds:p99.9"], "Request time, p99.9"),
         (["istio_request_duration_milliseconds_count"], "Requests"),
         (['depth{q="a",team="x"}', 'depth{q="b",team="x"}', 'age{team="y"}'], "depth (q=a)"),
         (['depth{id="1"}', 'depth{id="2",shard_id="1"}'], "depth (id=1)"),

@@ -18,6 +18,7 @@ from rootward.model.verdict import Evidence
         (99.999, "availability", False, "99.999"),
         (0.99999999, "success_ratio", False, "100%"),
         (0.9, "node_pressure_cpu_waiting_seconds_total", True, "900 ms/s"),
+        (90, "read_seconds_total", True, "90 s/s"),
         (None, "up", False, "no data"),
     ],
 )

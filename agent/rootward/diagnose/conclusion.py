@@ -1,33 +1,24 @@
 """From a scene and the weights to a diagnosis."""
 
-import math
-
 import numpy as np
 
 from rootward.diagnose.confidence import AMPLE_ROWS, FOUND, confidence_in, doubted
+from rootward.diagnose.entry import entry_for
 from rootward.diagnose.evidence import (
-    carrying_series,
     evidence_of,
     skipped_series,
-    telling_series,
-    with_peers,
 )
 from rootward.diagnose.features import feature_table
-from rootward.diagnose.findings import finding_for
 from rootward.diagnose.odds import Suspect, odds_in
-from rootward.diagnose.peers import Peers, peers_of
 from rootward.diagnose.reasons import listed, why_found, why_inconclusive
-from rootward.diagnose.roles import path_of, role_of
 from rootward.diagnose.scene import Scene
 from rootward.diagnose.screen import CLEAR_SIZE
-from rootward.diagnose.slices import odd_pod, slice_of
-from rootward.diagnose.structure import changed_ancestors, shares
+from rootward.diagnose.structure import changed_ancestors
 from rootward.diagnose.traffic import APART
 from rootward.diagnose.weights import Weights
 from rootward.model.brevity import shortened
 from rootward.model.series import Signal
 from rootward.model.verdict import AT_OR_BEHIND, Diagnosis, RankedService
-from rootward.topology.kinds import finding_of
 
 MOST_ENTRIES, MOST_ROLLOUTS_ALONE = 20, 5
 FAINT_PLACES = 5
@@ -48,7 +39,7 @@ def conclude(scene: Scene, weights: Weights) -> Diagnosis:
     causes = odds.causes if is_found or is_proven else []
     suspects = [*causes, *(one for one in suspects if one not in causes)]
     ranking = [
-        _entry(scene, suspect, causes, in_full=suspect in causes or suspect is suspects[0])
+        entry_for(scene, suspect, causes, in_full=suspect in causes or suspect is suspects[0])
         for suspect in suspects[:MOST_ENTRIES]
     ]
     few_rows = incident.seen.normal_rows[incident.outcome] < AMPLE_ROWS / 2
@@ -100,44 +91,6 @@ def _worth_showing(scene: Scene, suspects: list[Suspect]) -> list[Suspect]:
 
     shown = [one for place, one in enumerate(suspects[1:], 1) if is_shown(place, one)]
     return [suspects[0], *shown] if shown or (suspects and is_shown(0, suspects[0])) else []
-
-
-def _entry(
-    scene: Scene, suspect: Suspect, causes: list[Suspect], *, in_full: bool
-) -> RankedService:
-    incident, best = scene.incident, suspect.best
-    finding = finding_for(scene, best)
-    cited = telling_series(incident, best.via, finding.series)
-    if best.name in scene.rollouts:
-        # The new version is stated, and a count of changes to the spec adds nothing to that.
-        cited[1:] = [at for at in cited[1:] if finding_of(incident.series[at].metric) != "rollout"]
-    is_own = best.finding is None
-    share = shares(incident, scene.structure)[best.via] if is_own else math.nan
-    is_service = best.kind == "service"
-    pod = odd_pod(incident, cited[0]) if is_own and is_service and cited else None
-    peers = [
-        peers_of(incident, scene.placement, at, best, pod) if in_full else Peers([], [])
-        for at in cited
-    ]
-    pods = {incident.series[at].pod for at in [cited[0], *peers[0].alike]} if cited else {None}
-    path = path_of(scene, best)
-    between = path[best.kind != "traffic" : -1] if suspect in causes else ()
-    carrying = (carrying_series(incident, incident.index[name]) for name in between)
-    return RankedService(
-        kind=best.kind,
-        service=best.name,
-        role=role_of(scene, suspect, causes),
-        finding=finding.name,
-        slice=slice_of(incident, best.via) if is_own else None,
-        score=round(suspect.probability, 3),
-        share=None if math.isnan(share) else round(float(share), 3),
-        evidence=tuple(with_peers(incident, *pair) for pair in zip(cited, peers, strict=True)),
-        pod=pod,
-        pods=len(pods) if in_full and is_service and None not in pods else None,
-        path=path,
-        path_evidence=tuple(evidence_of(incident, at) for at in carrying if at is not None),
-        rollout=scene.rollouts.get(best.name) if is_service else None,
-    )
 
 
 def _quiet_rollouts(scene: Scene, ranking: list[RankedService]) -> list[RankedService]:

@@ -1,6 +1,7 @@
 """The series that a verdict cites, and their figures."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ MOST_EXAMPLES = 3
 MOST_PEERS = 4
 LEAST_CHANGE = 0.1
 """As a part of its level, for any but the first series."""
+_STATISTIC = re.compile(r"[_:. ](p[\d.]+|mean|avg|average|median)$", re.IGNORECASE)
 
 
 def telling_series(incident: Incident, service: int, first: Sequence[int]) -> list[int]:
@@ -42,7 +44,7 @@ def telling_series(incident: Incident, service: int, first: Sequence[int]) -> li
     for at in [*first, *by_kind.values(), *by_metric.values()]:
         # Another quantile, route or node of the same measurement says nothing new.
         series = incident.series[at]
-        key = measurement_of(series)[0].partition(":p")[0], series.is_node or series.service
+        key = _STATISTIC.sub("", measurement_of(series)[0]), series.is_node or series.service
         if not (cited and _is_trivial(incident, at)):
             cited.setdefault(key, at)
         if len(cited) == MOST_SERIES:

@@ -1,5 +1,6 @@
 """What a series is called for people: a plain title, and only the labels that tell it apart."""
 
+import re
 from collections.abc import Iterable
 
 from rootward.model.brevity import shortened
@@ -9,9 +10,10 @@ from rootward.topology.failures import status_of
 from rootward.topology.kinds import has_failed, row_of, signal_of
 
 MOST_LABELS, LONGEST_VALUE = 3, 60
+_QUANTILE = re.compile(r":p[\d.]+(?=\{|$)")
 _OUTCOMES = {
     "error_ratio": "Share of requests that fail",
-    "slow_request_ratio": "Share that is slow",
+    "slow_request_ratio": "Share of requests that are slow",
 }
 
 
@@ -31,7 +33,8 @@ def measurement_of(series: Series) -> tuple[str, str]:
     name = series.metric.partition("{")[0]
     if series.name.startswith("slo:") and name in _OUTCOMES:
         return _OUTCOMES[name], ""
-    row = row_of(series.metric)
+    # An SLO can be on any quantile, and the catalogue knows only the usual ones.
+    row = row_of(_QUANTILE.sub(":p99", series.metric, count=1))
     if row is None or row.signal == "rule":
         return shortened(name or series.metric), ""
     family, _, statistic = name.rpartition(":")

@@ -34,6 +34,8 @@ def in_unit(
 ) -> str:
     """In the stated `unit`, or the one in the metric's name; it claims no other."""
     rate = "/s" if per_second else ""
+    # Seconds each second count what is busy at once, and `1 min/s` would hide that.
+    times = _TIME[3:] if per_second else _TIME
     match _measure(metric, unit, per_second):
         case "ratio":
             return percent(value, digits)
@@ -42,9 +44,9 @@ def in_unit(
         case "bytes":
             return _scaled(value, _BYTES, digits) + rate
         case "seconds":
-            return _scaled(value, _TIME, digits) + rate
+            return _scaled(value, times, digits) + rate
         case "ms":
-            return _scaled(value / 1000, _TIME, digits) + rate
+            return _scaled(value / 1000, times, digits) + rate
     return _scaled(value, _PLAIN, digits_short_of_whole(value, digits)).replace(" ", "") + rate
 
 

@@ -191,7 +191,7 @@ class Audit:
             )
 
         return [
-            (rf"Onset {MOMENT}", onset),
+            (rf"(?:Onset|Start) {MOMENT}", onset),
             (
                 rf"Alert {AMOUNT} later",
                 equals(number, lambda: verdict.alerted - verdict.onset, 0.05),

@@ -17,7 +17,7 @@ from rootward.publish.text.verdict import elsewhere, headline, printable
 _LONGEST_TEXT, _LONGEST_WORD = 500, 20
 _LONGEST_NAME = 253
 """As in Kubernetes and DNS, so that no real name is cut."""
-_JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)")
+_JOINTS = re.compile(r"(?<=[_/:.,{])(?=\w)(?<!\d\.)")
 
 
 def _joined(*paths: str) -> str:
@@ -69,7 +69,7 @@ _templates.filters.update(
     for phrase in (
         *(change, elsewhere, factor, headline, moment, span),
         *(cause.confidence, cause.metric_name, cause.own_onset, cause.share_of, cause.slice_of),
-        *(cause.subject, cause.versions, cause.whose),
+        *(cause.outcome_onset, cause.subject, cause.versions, cause.whose),
         *(course.alert_length, course.ending, course.outage_length),
         *(findings.account_of, findings.next_step, findings.what_happened),
     )

@@ -150,14 +150,16 @@ def _entries(verdict: Verdict) -> Iterator[Line]:
             yield ["• ", Name(_clipped(happened, 2 * _NAME_LENGTH))]
         if entry.slice:
             yield ["• Confined to: ", _name(slice_of(entry))]
-        for evidence in entry.evidence[: _SERIES_EACH if place == 0 else 1]:
+        # Beside a named cause, another entry is here only for its rollout.
+        is_aside = verdict.status == "found" and place > 0 and entry.role != "cause"
+        for evidence in entry.evidence[: _SERIES_EACH if place == 0 else 0 if is_aside else 1]:
             notes = filter(None, [elsewhere(evidence), own_onset(evidence, verdict)])
             yield ["• ", *_evidence(evidence, whose(evidence, entry)), *(f", {n}" for n in notes)]
         if share := share_of(entry):
             yield [f"• Explains {share}"]
         if entry.rollout:
             yield ["• Rollout: ", Name(_clipped(rolled_out(entry.rollout), 2 * _NAME_LENGTH))]
-        if len(entry.path) > 1:
+        if len(entry.path) > 1 and not is_aside:
             yield ["• Path to the SLO: ", *_listed(entry.path, " → ")]
 
 
