@@ -113,7 +113,9 @@ def test_size_does_not_grow_with_names_or_services():
 
 
 def test_control_characters_are_spelled_out():
-    page = report_page(named_everywhere("a\u202eb\0c\ud800"))
+    # No reader admits half a surrogate pair, so no download is made of one.
+    page = report_page(replace(named_everywhere("a\u202eb\0c\ud800"), extract=None))
+    page += report_page(named_everywhere("a\u202eb\0c"))
     assert rb"a\u202eb\x00c\ud800" in page.encode()
     assert not {"\u202e", "\0"} & set(page)
 
