@@ -1,6 +1,7 @@
 """Picks from a window the few series that a report draws."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +9,18 @@ import numpy as np
 from rootward.baseline.derive import derived
 from rootward.baseline.window import Window
 from rootward.model.report import ChartData
+from rootward.model.series import MetricType
 from rootward.model.verdict import Diagnosis, Evidence, Verdict
 
-_FEW_SERIES = 800
+_AFTER_FAMILY = re.compile(r"(_count|_sum)?([:{].*)?$", re.DOTALL)
 
 
 def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartData:
     """`window` and `outcome` are as they were given to `diagnose`."""
     cited = [*_cited(diagnosis)]
     names = dict.fromkeys([outcome, *(evidence.name for evidence in cited)])
-    comparable = derived(_of_services_in(cited, window, outcome), [outcome])
-    # A derived series can be made from those of a service that is not cited.
+    comparable = _derived_for(window, outcome, ((one.service, one.series) for one in cited))
+    # In a table, a caller's view of a service is among the caller's series.
     if not {series.name for series in comparable.series}.issuperset(names):
         comparable = derived(window, [outcome])
     positions = {series.name: at for at, series in enumerate(comparable.series)}
@@ -29,19 +31,20 @@ def chart_data_of(window: Window, outcome: str, diagnosis: Diagnosis) -> ChartDa
 
 def continued(chart_data: ChartData, window: Window, verdict: Verdict) -> ChartData:
     """The rows that the verdict was made from, then all the later ones that `window` has."""
+    series = chart_data.series
     if not len(window.times) or window.times[-1] <= chart_data.times[-1]:
         return chart_data
     kept = chart_data.times <= (verdict.analysed or chart_data.times[-1])
     later = window.times > chart_data.times[kept].max(initial=-np.inf)
-    latest = chart_data_of(window, chart_data.series[0].name, verdict)
-    rows = {one.name: row[later] for one, row in zip(latest.series, latest.values, strict=True)}
-    gone = np.full(later.sum(), np.nan)
+    comparable = _derived_for(window, series[0].name, ((s.service, s.metric) for s in series))
+    positions = {one.name: at for at, one in enumerate(comparable.series)}
+    found = np.array([positions.get(one.name, -1) for one in series])
+    values = np.full((len(series), later.sum()), np.nan)
+    values[found >= 0] = comparable.read(found[found >= 0])[:, later]
     return ChartData(
         np.concatenate([chart_data.times[kept], window.times[later]]),
-        chart_data.series,
-        np.hstack(
-            [chart_data.values[:, kept], [rows.get(s.name, gone) for s in chart_data.series]]
-        ),
+        series,
+        np.hstack([chart_data.values[:, kept], values]),
         np.concatenate([chart_data.normal[kept], window.normal[later]]),
     )
 
@@ -52,16 +55,16 @@ def _cited(diagnosis: Diagnosis) -> Iterator[Evidence]:
             yield from (evidence, *evidence.alike, *evidence.siblings)
 
 
-def _of_services_in(cited: list[Evidence], window: Window, outcome: str) -> Window:
-    """Spares deriving the series of a whole cluster again."""
-    if len(window.series) <= _FEW_SERIES or all(one.name != outcome for one in window.series):
-        return window
-    names = {outcome, *(evidence.name for evidence in cited)}
-    services = {evidence.service for evidence in cited}
-    services |= {series.service for series in window.series if series.name in names}
-    kept = np.flatnonzero([series.service in services for series in window.series])
-    return replace(
-        window,
-        series=[window.series[at] for at in kept.tolist()],
-        read=lambda at: window.read(kept[at]),
-    )
+def _derived_for(window: Window, outcome: str, wanted: Iterable[tuple[str | None, str]]) -> Window:
+    """Of these services' metrics alone, which spares deriving a whole cluster's again."""
+    families: dict[str | None, tuple[str, ...]] = {}
+    for service, metric in wanted:
+        families[service] = (*families.get(service, ()), _AFTER_FAMILY.sub("", metric, count=1))
+    own = [at for at, one in enumerate(window.series) if one.service in families]
+    # Whether a quiet delta is zero depends on its process's other series.
+    if all(window.series[at].metric_type != MetricType.DELTA for at in own):
+        own = [at for at in own if (s := window.series[at]).metric.startswith(families[s.service])]
+    named = [at for at, one in enumerate(window.series) if one.name == outcome]
+    kept = np.union1d(own, named).astype(np.intp)
+    series = [window.series[at] for at in kept.tolist()]
+    return derived(replace(window, series=series, read=lambda at: window.read(kept[at])), [outcome])
